@@ -1,0 +1,1 @@
+//! Simulated network devices that speak SSH.

@@ -1,0 +1,1 @@
+//! Serves NorFab tasks as guarded MCP tools and prompts.

@@ -1,0 +1,1 @@
+//! Pure decisions about MCP tool calls and their results.

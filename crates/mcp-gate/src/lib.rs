@@ -1,0 +1,1 @@
+//! The pipeline that every tool call passes, and its MCP edge.

@@ -1,0 +1,3 @@
+//! Hand real tools to an AI client without handing it the power to do harm.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Reads NorFab inventory files as NorFab does.

@@ -1,0 +1,1 @@
+//! A client and a worker for NorFab's broker protocol.

@@ -1,0 +1,1 @@
+//! The guards that are on by default, beyond the declared rules.

@@ -1,0 +1,1 @@
+//! Hosts, and the filters that select them.

@@ -1,0 +1,1 @@
+//! Reads a command as a device would.

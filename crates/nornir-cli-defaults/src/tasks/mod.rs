@@ -1,0 +1,1 @@
+//! The declarations of the `cli` and `get_nornir_hosts` tasks.

@@ -1,0 +1,1 @@
+//! A Nornir service in one process: inventory and SSH sessions.

@@ -1,0 +1,3 @@
+//! Development tasks: the lab, end-to-end tests, fixtures and benchmarks.
+
+fn main() {}
