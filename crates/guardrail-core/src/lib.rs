@@ -1,1 +1,3 @@
 //! Pure decisions about MCP tool calls and their results.
+
+pub mod redaction;

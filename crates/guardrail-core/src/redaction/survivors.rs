@@ -1,0 +1,218 @@
+//! Follows secrets from a text into its rewritten form.
+//!
+//! Lines that are the same in both keep their spans. In the others, a word that was part of a
+//! secret is removed, unless its neighbours show it to be a harmless use of the same word.
+
+use foldhash::HashMap;
+use memchr::{memchr, memrchr};
+
+use super::Span;
+
+/// A rule may join other text to a secret or cut into it, so a word is known by either end.
+const END_BYTES: usize = 7;
+
+/// The spans of `rewritten` that hold what is left of the sorted `secrets` of `original`.
+pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Span> {
+    let (old, new) = (original.as_bytes(), rewritten.as_bytes());
+    let (mut survivors, changes) = align(old, secrets, new);
+    let mut known = Known::default();
+    for (range, _) in &changes {
+        known.learn_secret_words(old, range, secrets);
+    }
+    let suspects: Vec<Word> = changes
+        .iter()
+        .flat_map(|(_, range)| words(new, range.clone()))
+        .filter(|word| known.has(word))
+        .collect();
+    if suspects.is_empty() {
+        return survivors;
+    }
+    let mut neighbours = Neighbours::of(&suspects);
+    for (range, _) in &changes {
+        neighbours.learn(old, range, secrets);
+    }
+    let secret_words = suspects.into_iter().filter(|word| !neighbours.clear(word));
+    survivors.extend(secret_words.map(|word| word.span));
+    survivors
+}
+
+/// Walks both texts in step. Returns the secrets of the equal lines, and the pairs that differ.
+///
+/// Once a line has vanished the rest differs throughout, which is slower and still right.
+fn align(old: &[u8], secrets: &[Span], new: &[u8]) -> (Vec<Span>, Vec<(Span, Span)>) {
+    let mut kept = Vec::new();
+    let mut changes: Vec<(Span, Span)> = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    let mut ahead = secrets;
+    while old_at < old.len() || new_at < new.len() {
+        let common = common_prefix(&old[old_at..], &new[new_at..]);
+        let equal = memrchr(b'\n', &old[old_at..old_at + common]).map_or(0, |at| at + 1);
+        let (old_start, new_start) = (old_at + equal, new_at + equal);
+        while ahead.first().is_some_and(|span| span.end <= old_at) {
+            ahead = &ahead[1..];
+        }
+        let moved = |at: usize| at.clamp(old_at, old_start) - old_at + new_at;
+        let in_equal_lines = ahead.iter().take_while(|span| span.start < old_start);
+        kept.extend(in_equal_lines.map(|span| moved(span.start)..moved(span.end)));
+
+        (old_at, new_at) = (next_line(old, old_start), next_line(new, new_start));
+        match changes.last_mut() {
+            Some(last) if equal == 0 => (last.0.end, last.1.end) = (old_at, new_at),
+            _ => changes.push((old_start..old_at, new_start..new_at)),
+        }
+    }
+    (kept, changes)
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0);
+    let whole = blocks.take_while(|(a, b)| a == b).count() * 16;
+    let rest = a[whole..].iter().zip(&b[whole..]);
+    whole + rest.take_while(|(a, b)| a == b).count()
+}
+
+fn next_line(text: &[u8], at: usize) -> usize {
+    memchr(b'\n', &text[at..]).map_or(text.len(), |offset| at + offset + 1)
+}
+
+/// A word and the words beside it on its line, each reduced to the ends that identify it.
+struct Word {
+    span: Span,
+    head: u64,
+    tail: u64,
+    previous: u64,
+    next: u64,
+}
+
+fn is_separator(byte: u8) -> bool {
+    matches!(
+        byte,
+        0..=b' ' | b'"' | b'\'' | b'=' | b':' | b';' | b',' | b'@' | b'&' | b'*'
+    ) || matches!(byte, b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}')
+}
+
+fn pack(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .fold(0, |packed, &byte| packed << 8 | u64::from(byte))
+}
+
+fn words(text: &[u8], range: Span) -> impl Iterator<Item = Word> {
+    let text = &text[..range.end];
+    let mut at = range.start;
+    let mut previous = 0;
+    std::iter::from_fn(move || {
+        at += text[at..].iter().position(|&byte| !is_separator(byte))?;
+        let start = at;
+        at += text[at..]
+            .iter()
+            .take_while(|&&byte| !is_separator(byte))
+            .count();
+        let word = &text[start..at];
+        let mut rest = text[at..]
+            .iter()
+            .skip_while(|&&byte| byte != b'\n' && is_separator(byte));
+        let next = rest
+            .next()
+            .filter(|&&byte| byte != b'\n')
+            .map_or(0, |&byte| u64::from(byte));
+        let head = pack(&word[..word.len().min(END_BYTES)]);
+        let tail = pack(&word[word.len().saturating_sub(END_BYTES)..]);
+        let previous = std::mem::replace(&mut previous, if next == 0 { 0 } else { tail });
+        Some(Word {
+            span: start..at,
+            head,
+            tail,
+            previous,
+            next,
+        })
+    })
+}
+
+/// The secrets that overlap a range.
+fn overlapping<'a>(secrets: &'a [Span], range: &Span) -> impl Iterator<Item = &'a Span> {
+    let first = secrets.partition_point(|span| span.end <= range.start);
+    secrets[first..]
+        .iter()
+        .take_while(|span| span.start < range.end)
+}
+
+/// The ends of the words that secrets are made of.
+#[derive(Default)]
+struct Known(foldhash::HashSet<u64>);
+
+impl Known {
+    fn learn_secret_words(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
+        for secret in overlapping(secrets, range) {
+            for word in words(
+                text,
+                secret.start.max(range.start)..secret.end.min(range.end),
+            ) {
+                self.0.extend([word.head, word.tail]);
+            }
+        }
+    }
+
+    fn has(&self, word: &Word) -> bool {
+        self.0.contains(&word.head) || self.0.contains(&word.tail)
+    }
+}
+
+/// Whether a word stood beside a given neighbour as a secret, harmlessly, or both.
+struct Neighbours(HashMap<Pairing, Uses>);
+
+/// A word's two ends, and what precedes it (`true`) or follows it.
+type Pairing = (u64, u64, u64, bool);
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    secret: bool,
+    harmless: bool,
+}
+
+impl Word {
+    fn pairings(&self) -> [Pairing; 2] {
+        [
+            (self.head, self.tail, self.previous, true),
+            (self.head, self.tail, self.next, false),
+        ]
+    }
+}
+
+impl Neighbours {
+    fn of(suspects: &[Word]) -> Self {
+        let mut pairings = HashMap::default();
+        for pairing in suspects.iter().flat_map(Word::pairings) {
+            pairings.insert(pairing, Uses::default());
+        }
+        Self(pairings)
+    }
+
+    fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
+        let mut secrets = overlapping(secrets, range).peekable();
+        for word in words(text, range.clone()) {
+            while secrets
+                .next_if(|span| span.end <= word.span.start)
+                .is_some()
+            {}
+            let secret = secrets
+                .peek()
+                .is_some_and(|span| span.start < word.span.end);
+            for pairing in word.pairings() {
+                if let Some(uses) = self.0.get_mut(&pairing) {
+                    uses.secret |= secret;
+                    uses.harmless |= !secret;
+                }
+            }
+        }
+    }
+
+    /// Whether one neighbour speaks for the word and none against it.
+    fn clear(&self, word: &Word) -> bool {
+        let uses = word
+            .pairings()
+            .map(|pairing| self.0.get(&pairing).copied().unwrap_or_default());
+        uses.iter().any(|uses| uses.harmless && !uses.secret)
+            && !uses.iter().any(|uses| uses.secret && !uses.harmless)
+    }
+}
