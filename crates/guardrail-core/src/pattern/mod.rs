@@ -2,9 +2,11 @@
 
 mod cursor;
 mod engine;
+mod keyword;
 mod many;
 mod parse;
 mod replacement;
+mod rewriter;
 mod set;
 mod translate;
 mod tree;
@@ -17,6 +19,7 @@ use engine::Engine;
 pub(crate) use many::PatternSet;
 use parse::Groups;
 pub use replacement::Replacement;
+pub(crate) use rewriter::Rewriter;
 use translate::{Ending, TextKind};
 use tree::{Anchor, Node};
 

@@ -14,7 +14,7 @@ use super::{MatchError, Pattern, PatternError};
 /// match is empty, and `$` is an ordinary character.
 #[derive(Clone, Debug)]
 pub struct Replacement {
-    pattern: Pattern,
+    pub(super) pattern: Pattern,
     parts: Vec<Part>,
 }
 
@@ -48,20 +48,42 @@ impl Replacement {
     /// `text` with every match replaced.
     pub fn sub<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, MatchError> {
         let mut output = String::new();
-        let mut copied = None;
-        self.for_each_match(text, [0..text.len()], |found, slots| {
-            output.push_str(&text[copied.unwrap_or(0)..found.start]);
-            self.expand(text, slots, &mut output);
-            copied = Some(found.end);
+        let whole = std::iter::once(0..text.len());
+        Ok(
+            match self.substitute(text, whole, &mut output, |_, _| ())? {
+                0 => Cow::Borrowed(text),
+                _ => Cow::Owned(output),
+            },
+        )
+    }
+
+    /// Counts the matches and, if there are any, makes `output` the new text. `edited` is told each
+    /// match's span in `text` and its replacement's in `output`.
+    pub(super) fn substitute(
+        &self,
+        text: &str,
+        spans: impl IntoIterator<Item = Range<usize>>,
+        output: &mut String,
+        mut edited: impl FnMut(Range<usize>, Range<usize>),
+    ) -> Result<usize, MatchError> {
+        let (mut count, mut copied) = (0, 0);
+        output.clear();
+        self.for_each_match(text, spans, |found, slots| {
+            output.reserve(text.len() - copied);
+            output.push_str(&text[copied..found.start]);
+            let start = output.len();
+            self.expand(text, slots, output);
+            (count, copied) = (count + 1, found.end);
+            edited(found, start..output.len());
         })?;
-        Ok(match copied {
-            Some(end) => Cow::Owned(output + &text[end..]),
-            None => Cow::Borrowed(text),
-        })
+        if count > 0 {
+            output.push_str(&text[copied..]);
+        }
+        Ok(count)
     }
 
     /// Visits the matches in order. All that a match reads must lie within one of `spans`.
-    pub(super) fn for_each_match(
+    fn for_each_match(
         &self,
         text: &str,
         spans: impl IntoIterator<Item = Range<usize>>,
@@ -97,7 +119,7 @@ impl Replacement {
         Ok(())
     }
 
-    pub(super) fn expand(&self, text: &str, slots: &Slots, output: &mut String) {
+    fn expand(&self, text: &str, slots: &Slots, output: &mut String) {
         for part in &self.parts {
             output.push_str(match part {
                 Part::Text(literal) => literal,
