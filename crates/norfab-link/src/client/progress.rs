@@ -1,0 +1,179 @@
+//! What is known of one worker's part in a job: when to ask it next, and when to give up.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use task_metadata::{JobUpdate, Updates};
+use tokio::time::Instant;
+
+use crate::connection::Closed;
+use crate::limits::Limits;
+
+/// Workers announce their results, so polling is a fallback and must not load them.
+const FIRST_POLL: Duration = Duration::from_millis(100);
+
+/// Older releases may announce a result just before they have stored it.
+const POLL_AFTER_ANNOUNCEMENT: Duration = Duration::from_millis(2);
+
+/// An oversized message ends the connection without saying whose it was. A worker is blamed when
+/// that happens this many times in a row while its answer is awaited.
+const MAX_OVERSIZED: u8 = 3;
+
+/// Why a worker is no longer followed. The words follow the worker's name.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(super) enum GivenUp {
+    #[error("went out of reach and did not come back; the job may or may not have run there")]
+    Gone,
+    #[error("never accepted the job; see its log")]
+    NeverAccepted,
+    #[error("accepted the job and then lost it; it may or may not have run there")]
+    Dropped,
+    #[error("has a result larger than {0} bytes; ask for less")]
+    Oversized(usize),
+    #[error("has still not finished, long after the job's timeout; see its log")]
+    Overdue,
+}
+
+pub(super) struct Progress {
+    pub(super) name: String,
+    limits: Limits,
+    overdue_at: Instant,
+    /// Since when it has been in reach without accepting the job.
+    unaccepted_since: Option<Instant>,
+    lost_since: Option<Instant>,
+    /// Set once there is no point in waiting.
+    verdict: Option<(Instant, GivenUp)>,
+
+    next_ask: Instant,
+    pause: Duration,
+    /// Whether a request is unanswered. No second is sent soon, as each brings the whole result.
+    awaiting_answer: bool,
+    /// Whether the unanswered request was sent after the worker had accepted the job.
+    asked_after_acceptance: bool,
+    oversized: u8,
+    last_input_request: Option<Value>,
+}
+
+impl Progress {
+    pub(super) fn new(name: String, timeout: Duration, limits: Limits) -> Self {
+        let now = Instant::now();
+        Self {
+            name,
+            limits,
+            overdue_at: now + timeout + limits.overtime,
+            unaccepted_since: Some(now),
+            lost_since: None,
+            verdict: None,
+            next_ask: now + FIRST_POLL,
+            pause: FIRST_POLL,
+            awaiting_answer: false,
+            asked_after_acceptance: false,
+            oversized: 0,
+            last_input_request: None,
+        }
+    }
+
+    /// When to give up if nothing more is heard, and why.
+    pub(super) fn deadline(&self) -> (Instant, GivenUp) {
+        let nearer = match (self.verdict, self.lost_since, self.unaccepted_since) {
+            (Some(verdict), ..) => Some(verdict),
+            (_, Some(lost), _) => Some((lost + self.limits.grace, GivenUp::Gone)),
+            (.., Some(sent)) => Some((sent + self.limits.acceptance, GivenUp::NeverAccepted)),
+            _ => None,
+        };
+        let nearer = nearer.filter(|(deadline, _)| *deadline < self.overdue_at);
+        nearer.unwrap_or((self.overdue_at, GivenUp::Overdue))
+    }
+
+    pub(super) fn next_ask(&self) -> Instant {
+        self.next_ask
+    }
+
+    pub(super) fn asked(&mut self, was_sent: bool) {
+        // With two requests out, the next answer may be to the earlier one.
+        if !self.awaiting_answer {
+            self.asked_after_acceptance = self.unaccepted_since.is_none();
+        }
+        self.awaiting_answer = was_sent;
+        self.next_ask = Instant::now() + self.limits.retry;
+    }
+
+    pub(super) fn has_job(&mut self) {
+        (self.unaccepted_since, self.lost_since) = (None, None);
+    }
+
+    pub(super) fn result_announced(&mut self) {
+        self.pause = POLL_AFTER_ANNOUNCEMENT;
+        if !self.awaiting_answer {
+            self.next_ask = Instant::now();
+        }
+    }
+
+    pub(super) fn not_finished(&mut self) {
+        self.has_job();
+        self.answered();
+    }
+
+    /// A worker stores jobs in one thread and answers in another, so a request can overtake its
+    /// job. Only one that was sent after the acceptance proves that the job is gone.
+    pub(super) fn lacks_job(&mut self) {
+        let now = Instant::now();
+        if self.asked_after_acceptance {
+            self.verdict = Some((now, GivenUp::Dropped));
+        }
+        if self.lost_since.take().is_some() {
+            self.unaccepted_since = self.unaccepted_since.and(Some(now));
+        }
+        self.answered();
+    }
+
+    fn answered(&mut self) {
+        self.oversized = 0;
+        self.ask_later();
+    }
+
+    fn ask_later(&mut self) {
+        self.awaiting_answer = false;
+        self.next_ask = Instant::now() + self.pause;
+        self.pause = (self.pause * 2).min(self.limits.retry);
+    }
+
+    /// Reports each request once, although both an event and every poll tell of it.
+    pub(super) fn wants_input(&mut self, request: &Value, updates: Updates<'_>) {
+        if request.is_null() || self.last_input_request.as_ref() == Some(&request["id"]) {
+            return;
+        }
+        self.last_input_request = Some(request["id"].clone());
+        updates(JobUpdate::InputRequested {
+            worker: self.name.clone(),
+            question: request["question"].as_str().unwrap_or_default().to_owned(),
+        });
+    }
+
+    pub(super) fn out_of_reach(&mut self, updates: Updates<'_>) {
+        self.ask_later();
+        if self.lost_since.is_none() {
+            self.lost_since = Some(Instant::now());
+            updates(JobUpdate::Lost {
+                worker: self.name.clone(),
+            });
+        }
+    }
+
+    pub(super) fn connection_closed(&mut self, why: Closed, updates: Updates<'_>) {
+        if why != Closed::Oversized {
+            return self.out_of_reach(updates);
+        }
+        // We hung up ourselves, and are back in a moment. Suspects ask again at random times, so
+        // that only the one with the large result keeps being hit.
+        if std::mem::take(&mut self.awaiting_answer) {
+            self.oversized += 1;
+            let share = f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 128.0;
+            self.next_ask = Instant::now() + self.limits.retry.mul_f64(share);
+        }
+        if self.oversized >= MAX_OVERSIZED {
+            let why = GivenUp::Oversized(self.limits.message_bytes);
+            self.verdict = Some((Instant::now(), why));
+        }
+    }
+}
