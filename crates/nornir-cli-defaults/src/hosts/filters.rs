@@ -30,7 +30,9 @@ pub enum FilterError {
     TooManyPatterns { filter: &'static str },
     #[error("filter FO is not supported; select hosts with FL, FB, FG or another filter")]
     FilterObject,
-    #[error("filter {filter} needs the {missing} of host {host:?}; add a filter that leaves it out")]
+    #[error(
+        "filter {filter} needs the {missing} of host {host:?}; add a filter that leaves it out"
+    )]
     MissingData {
         filter: &'static str,
         missing: &'static str,
@@ -56,7 +58,9 @@ impl Filters {
     pub fn from_arguments(arguments: &Object) -> Result<Self, FilterError> {
         let mut tests = Vec::new();
         // Cheap tests come first. The order does not change the selection.
-        for filter in ["FO", "FL", "FG", "FT", "FB", "FX", "FM", "FH", "FC", "FP", "FR"] {
+        for filter in [
+            "FO", "FL", "FG", "FT", "FB", "FX", "FM", "FH", "FC", "FP", "FR",
+        ] {
             if let Some(items) = items(arguments, filter)? {
                 tests.extend(Test::new(filter, &items)?);
             }
@@ -171,7 +175,9 @@ impl Test {
             Self::Group(group) if host.groups.contains(group) => true,
             Self::Group(group) => {
                 let groups = host.all_groups.as_ref();
-                groups.ok_or_else(|| lacks("FG", "parent groups"))?.contains(group)
+                groups
+                    .ok_or_else(|| lacks("FG", "parent groups"))?
+                    .contains(group)
             }
             Self::Tagged(wanted) => {
                 let tags = host.tags.as_ref().ok_or_else(|| lacks("FT", "tags"))?;
@@ -179,12 +185,16 @@ impl Test {
             }
             Self::Name(globs) => globs.matches(&host.name),
             Self::NotName(globs) => !globs.matches(&host.name),
-            Self::Platform(globs) => {
-                globs.matches(host.platform.as_ref().ok_or_else(|| lacks("FM", "platform"))?)
-            }
-            Self::Hostname(globs) => {
-                globs.matches(host.hostname.as_ref().ok_or_else(|| lacks("FH", "hostname"))?)
-            }
+            Self::Platform(globs) => globs.matches(
+                host.platform
+                    .as_ref()
+                    .ok_or_else(|| lacks("FM", "platform"))?,
+            ),
+            Self::Hostname(globs) => globs.matches(
+                host.hostname
+                    .as_ref()
+                    .ok_or_else(|| lacks("FH", "hostname"))?,
+            ),
             Self::NameContains(parts) => parts.iter().any(|part| host.name.contains(part)),
             Self::Within(prefixes) => {
                 let address = host.hostname.as_deref().and_then(parse_address);
@@ -192,7 +202,7 @@ impl Test {
                 prefixes.iter().any(|prefix| prefix.contains(address))
             }
             Self::NameSearch(patterns) => {
-                let mut searches = patterns.iter().map(|pattern| pattern.is_match(&host.name));
+                let mut searches = patterns.iter().map(|pattern| pattern.search(&host.name));
                 let decisive = searches.find(|found| !matches!(found, Ok(false)));
                 let found = decisive.unwrap_or(Ok(false));
                 found.map_err(|cause| bad_pattern("FR", cause))?
@@ -215,8 +225,9 @@ struct Globs {
 
 impl Globs {
     fn new(filter: &'static str, items: &[&str]) -> Result<Self, FilterError> {
-        let (patterns, literals): (Vec<&str>, Vec<&str>) =
-            items.iter().partition(|item| item.contains(['*', '?', '[']));
+        let (patterns, literals): (Vec<&str>, Vec<&str>) = items
+            .iter()
+            .partition(|item| item.contains(['*', '?', '[']));
         if patterns.len() > MAX_PATTERNS {
             return Err(FilterError::TooManyPatterns { filter });
         }

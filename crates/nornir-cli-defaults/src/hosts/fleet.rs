@@ -71,7 +71,8 @@ impl Fleet {
 
     /// The hosts that NorFab would select for a call with these arguments.
     pub fn targets(&self, arguments: &Object) -> Targets<'_> {
-        self.select(arguments).map_or_else(Targets::Unknown, Targets::Known)
+        self.select(arguments)
+            .map_or_else(Targets::Unknown, Targets::Known)
     }
 
     fn select(&self, arguments: &Object) -> Result<Vec<Target<'_>>, FilterError> {
@@ -114,7 +115,11 @@ impl Listing {
             }
             _ => return Err("not a Result of get_nornir_hosts with `details: true`".to_owned()),
         };
-        let positions = hosts.iter().map(|host| host.name.clone()).zip(0..).collect();
+        let positions = hosts
+            .iter()
+            .map(|host| host.name.clone())
+            .zip(0..)
+            .collect();
         Ok(Self { hosts, positions })
     }
 

@@ -11,7 +11,9 @@ pub(super) struct Prefix {
 impl Prefix {
     /// `None` for what Python refuses, which includes a prefix with host bits set.
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let (address, length) = text.split_once('/').map_or((text, None), |(a, l)| (a, Some(l)));
+        let (address, length) = text
+            .split_once('/')
+            .map_or((text, None), |(a, l)| (a, Some(l)));
         let network = parse_address(address)?;
         let width: u32 = if network.is_ipv4() { 32 } else { 128 };
         let length = match length {

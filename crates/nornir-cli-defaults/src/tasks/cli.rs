@@ -31,7 +31,8 @@ pub fn cli() -> Task {
         guardrails: guardrails::declared(),
         ..McpMetadata::default()
     };
-    Task::new::<WithFilters<Declared>, Output>("cli", DESCRIPTION).with_mcp(Mcp::Published(metadata))
+    Task::new::<WithFilters<Declared>, Output>("cli", DESCRIPTION)
+        .with_mcp(Mcp::Published(metadata))
 }
 
 /// The arguments of a `cli` call. Deserializing refuses any that the task does not declare.
@@ -78,7 +79,9 @@ impl TryFrom<Object> for CliArguments {
             to_dict: declared.to_dict,
             add_details: declared.add_details,
             enable: declared.enable,
-            read_timeout: declared.read_timeout.map(|s| Duration::from_secs(s.get().into())),
+            read_timeout: declared
+                .read_timeout
+                .map(|s| Duration::from_secs(s.get().into())),
             progress: declared.progress,
         })
     }

@@ -19,7 +19,10 @@ pub(super) enum Texts {
 // A task's own arguments, and the filters beside them.
 #[derive(JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "UPPERCASE")]
-#[expect(dead_code, reason = "only its schema is used; `Filters` reads the values")]
+#[expect(
+    dead_code,
+    reason = "only its schema is used; `Filters` reads the values"
+)]
 pub(super) struct WithFilters<Own> {
     #[serde(flatten)]
     own: Own,
@@ -49,7 +52,9 @@ pub(super) struct WithFilters<Own> {
 }
 
 /// Parts a call's arguments into the task's own and the filters.
-pub(super) fn split<Own: DeserializeOwned>(mut arguments: Object) -> Result<(Own, Filters), String> {
+pub(super) fn split<Own: DeserializeOwned>(
+    mut arguments: Object,
+) -> Result<(Own, Filters), String> {
     let filters = Filters::from_arguments(&arguments).map_err(|error| error.to_string())?;
     arguments.retain(|name, _| !FILTER_NAMES.contains(&name.as_str()));
     let own = serde_path_to_error::deserialize(Value::Object(arguments));

@@ -19,8 +19,16 @@ pub(super) fn collect_operational_data() -> Prompt {
         description: "Answer a question about the network from its devices' output.".to_owned(),
         arguments: vec![
             argument("request", true, "What you want to know."),
-            argument("targets", false, "The devices to ask: names, groups or platforms."),
-            argument("commands", false, "The commands to run, if you have chosen them."),
+            argument(
+                "targets",
+                false,
+                "The devices to ask: names, groups or platforms.",
+            ),
+            argument(
+                "commands",
+                false,
+                "The commands to run, if you have chosen them.",
+            ),
         ],
         messages: from_user(
             "Answer this from the current state of the network: {{ request }}\n\
@@ -39,8 +47,16 @@ pub(super) fn troubleshoot() -> Prompt {
         description: "Trace a network fault to its cause without changing anything.".to_owned(),
         arguments: vec![
             argument("symptom", true, "What is going wrong."),
-            argument("targets", false, "The devices to start from, or to keep to."),
-            argument("context", false, "The topology, recent changes and what has been tried."),
+            argument(
+                "targets",
+                false,
+                "The devices to start from, or to keep to.",
+            ),
+            argument(
+                "context",
+                false,
+                "The topology, recent changes and what has been tried.",
+            ),
         ],
         messages: from_user(
             "Find the cause of this network fault: {{ symptom }}\n\
