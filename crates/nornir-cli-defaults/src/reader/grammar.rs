@@ -1,0 +1,326 @@
+//! Each platform's rules, read from the files in `grammars/` on first use.
+
+use std::sync::OnceLock;
+
+use super::lexer::{Joint, Stage, Syntax, Words, initial};
+use super::pattern::{Lists, Pattern, Style};
+use super::platform::Platform;
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("grammars/", $name, ".txt")))),*]
+    };
+}
+
+/// A platform's grammar is the file that has its name.
+const FILES: &[(&str, &str)] = files![
+    "arista_eos",
+    "aruba_aoscx",
+    "aruba_os",
+    "cisco_asa",
+    "cisco_ios",
+    "cisco_nxos",
+    "cisco_xe",
+    "cisco_xr",
+    "cumulus_linux",
+    "edgecore_sonic",
+    "fortinet",
+    "frr",
+    "hp_comware",
+    "hp_procurve",
+    "huawei_vrp",
+    "juniper_junos",
+    "linux",
+    "mikrotik_routeros",
+    "nokia_srl",
+    "nokia_sros",
+    "paloalto_panos",
+    "vyos",
+    "shared/ios-like",
+    "shared/line-filters",
+    "shared/secrets",
+    "shared/show",
+    "shared/text-tools",
+    "shared/vrp-like",
+];
+
+/// What a stage that matches a rule does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Reads, or harmlessly formats what was read.
+    Read,
+    /// Keeps or drops whole lines by a regular expression.
+    Select,
+    /// Reads, but cuts or re-encodes lines.
+    Reshape,
+    /// Runs the command that follows it.
+    Wrap,
+    /// Is disruptive, in this way.
+    Refuse(&'static str),
+    /// Is not known to be either, for this reason. Another platform may vouch for it.
+    Doubt(&'static str),
+    /// Prints something that can hold secrets.
+    Secrets,
+    /// Prints a private key, which is recognised only when whole.
+    Keys,
+}
+
+/// Which unquoted `|` after a selecting filter can be part of its regular expression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum RegexPipes {
+    #[default]
+    None,
+    Tight,
+    All,
+}
+
+#[derive(Default)]
+pub(super) struct Grammar {
+    pub(super) syntax: Syntax,
+    pub(super) regex_pipes: RegexPipes,
+    /// What to suggest in place of a refused command.
+    pub(super) example: &'static str,
+    pub(super) commands: Rules,
+    pub(super) filters: Rules,
+    pub(super) sensitive: Rules,
+}
+
+impl Grammar {
+    pub(super) fn of(platform: Platform) -> &'static Self {
+        static GRAMMARS: [OnceLock<Grammar>; Platform::ALL.len()] = [const { OnceLock::new() }; _];
+        GRAMMARS[platform as usize].get_or_init(|| {
+            Self::load(platform).expect("the grammars are compiled in, and a test loads each")
+        })
+    }
+
+    pub(super) fn rules_for(&self, stage: &Stage) -> &Rules {
+        match stage.joint {
+            Joint::Command => &self.commands,
+            _ => &self.filters,
+        }
+    }
+
+    fn load(platform: Platform) -> Result<Self, String> {
+        let mut grammar = Self {
+            example: "show ...",
+            ..Self::default()
+        };
+        let mut lists = Lists::new();
+        grammar.read_file(platform.name(), &mut lists)?;
+        grammar.read_file("shared/secrets", &mut lists)?;
+        Ok(grammar)
+    }
+
+    fn read_file(&mut self, name: &str, lists: &mut Lists) -> Result<(), String> {
+        let file = FILES.iter().find(|(file, _)| *file == name);
+        let (_, text) = file.ok_or_else(|| format!("no grammar is named {name}"))?;
+        let mut reader = FileReader {
+            grammar: self,
+            lists,
+            section: None,
+            abbreviated: true,
+        };
+        for (number, line) in (1..).zip(text.lines()) {
+            reader
+                .read(line)
+                .map_err(|cause| format!("{name}.txt, line {number}: {cause}"))?;
+        }
+        Ok(())
+    }
+}
+
+struct FileReader<'a> {
+    grammar: &'a mut Grammar,
+    lists: &'a mut Lists,
+    section: Option<Section>,
+    abbreviated: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Section {
+    List(&'static str),
+    Rules(Role),
+}
+
+impl FileReader<'_> {
+    fn read(&mut self, line: &'static str) -> Result<(), String> {
+        let text = line.trim_ascii();
+        if text.is_empty() || text.starts_with('#') {
+            return Ok(());
+        }
+        if !line.starts_with([' ', '\t']) {
+            self.section = text.strip_suffix(':').map(section).transpose()?;
+            return if self.section.is_some() {
+                Ok(())
+            } else {
+                self.setting(text)
+            };
+        }
+        match self
+            .section
+            .ok_or("an indented line needs a heading such as `read:`")?
+        {
+            Section::List(name) => {
+                self.lists
+                    .entry(name)
+                    .or_default()
+                    .extend(text.split_ascii_whitespace());
+                Ok(())
+            }
+            Section::Rules(role) => self.rule(role, text),
+        }
+    }
+
+    fn setting(&mut self, text: &'static str) -> Result<(), String> {
+        match text.split_once(' ').unwrap_or((text, "")) {
+            ("use", name) => self.grammar.read_file(name, self.lists)?,
+            ("example", command) => self.grammar.example = command,
+            ("keywords", "exact") => self.abbreviated = false,
+            ("keywords", "abbreviated") => self.abbreviated = true,
+            ("syntax", "shell") => self.grammar.syntax = Syntax::Shell,
+            ("syntax", "cli-then-shell") => self.grammar.syntax = Syntax::CliThenShell,
+            ("syntax", "routeros") => self.grammar.syntax = Syntax::RouterOs,
+            ("regex-pipes", "tight") => self.grammar.regex_pipes = RegexPipes::Tight,
+            ("regex-pipes", "all") => self.grammar.regex_pipes = RegexPipes::All,
+            _ => return Err(format!("`{text}` is not a setting")),
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, role: Role, text: &'static str) -> Result<(), String> {
+        let wary = matches!(
+            role,
+            Role::Refuse(_) | Role::Doubt(_) | Role::Secrets | Role::Keys
+        );
+        let style = Style {
+            abbreviated: self.abbreviated,
+            wary,
+        };
+        let Grammar {
+            commands,
+            filters,
+            sensitive,
+            ..
+        } = &mut *self.grammar;
+        let add = |rules: &mut Rules, text| {
+            Pattern::parse(text, style, self.lists)
+                .map(|pattern| rules.push(Rule { role, pattern }))
+        };
+        match text.split_once(' ') {
+            _ if matches!(role, Role::Secrets | Role::Keys) => add(sensitive, text),
+            Some(("|", text)) => add(filters, text),
+            Some(("|?", text)) => add(filters, text).and_then(|()| add(commands, text)),
+            _ => add(commands, text),
+        }
+    }
+}
+
+fn section(heading: &'static str) -> Result<Section, String> {
+    let (kind, detail) = heading.split_once(' ').unwrap_or((heading, ""));
+    Ok(Section::Rules(match (kind, detail.trim_matches('"')) {
+        ("list", name) if name.starts_with('$') => return Ok(Section::List(name)),
+        ("read", "") => Role::Read,
+        ("select", "") => Role::Select,
+        ("reshape", "") => Role::Reshape,
+        ("wrap", "") => Role::Wrap,
+        ("secrets", "") => Role::Secrets,
+        ("keys", "") => Role::Keys,
+        ("refuse", effect) if !effect.is_empty() => Role::Refuse(effect),
+        ("doubt", reason) if !reason.is_empty() => Role::Doubt(reason),
+        _ => return Err(format!("`{heading}:` is not a heading")),
+    }))
+}
+
+pub(super) struct Rule {
+    pub(super) role: Role,
+    pub(super) pattern: Pattern,
+}
+
+/// An ordered list of rules. As in an access list, the first that matches decides.
+pub(super) struct Rules {
+    rules: Vec<Rule>,
+    /// The rules worth trying for each initial of the first word, in order.
+    by_initial: [Vec<Candidate>; 64],
+}
+
+/// Enough about a rule to pass over it without reading the words.
+struct Candidate {
+    index: usize,
+    /// Each of these sets must have an initial in common with the later words.
+    needs: [u64; 2],
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            rules: Vec::new(),
+            by_initial: [const { Vec::new() }; _],
+        }
+    }
+}
+
+impl Rules {
+    fn push(&mut self, rule: Rule) {
+        let mut narrowest: Vec<u64> = rule.pattern.later_initials().collect();
+        narrowest.sort_by_key(|initials| initials.count_ones());
+        let needs = [0, 1].map(|place| narrowest.get(place).copied().unwrap_or(u64::MAX));
+        let first = rule.pattern.first_initials();
+        for (initial, candidates) in self.by_initial.iter_mut().enumerate() {
+            if first >> initial & 1 != 0 {
+                candidates.push(Candidate {
+                    index: self.rules.len(),
+                    needs,
+                });
+            }
+        }
+        self.rules.push(rule);
+    }
+
+    /// The rule that decides these words, if any, and how many leading words are wrappers.
+    pub(super) fn find(&self, words: Words<'_>) -> (Option<&Rule>, usize) {
+        let mut wrappers = 0;
+        loop {
+            match self.first_match(words.skip(wrappers)) {
+                Some((_, count @ 1..)) => wrappers += count,
+                found => return (found.map(|(rule, _)| rule), wrappers),
+            }
+        }
+    }
+
+    fn first_match(&self, words: Words<'_>) -> Option<(&Rule, usize)> {
+        // Bit 0 is no word's initial, so only a rule that needs nothing is satisfied by it.
+        let present = words.initials | 1;
+        self.by_initial[initial(words.iter().next()?)]
+            .iter()
+            .filter(|candidate| candidate.needs.iter().all(|needed| needed & present != 0))
+            .map(|candidate| &self.rules[candidate.index])
+            .find_map(|rule| match rule.role {
+                Role::Wrap => rule.pattern.matches_start(words).map(|count| (rule, count)),
+                _ => rule.pattern.matches(words).then_some((rule, 0)),
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reader::pattern::compile;
+
+    #[test]
+    fn every_grammar_loads() {
+        for platform in Platform::ALL {
+            assert_eq!(Grammar::load(platform).err(), None);
+        }
+    }
+
+    #[test]
+    fn every_regular_expression_compiles() {
+        let lines = FILES.iter().flat_map(|(_, text)| text.lines());
+        let words = lines
+            .filter(|line| !line.trim().starts_with('#'))
+            .flat_map(str::split_whitespace);
+        for source in words.filter_map(|word| word.strip_prefix('~')) {
+            assert_eq!(compile(source).err(), None);
+        }
+    }
+}
