@@ -1,1 +1,3 @@
 //! A Nornir service in one process: inventory and SSH sessions.
+
+pub mod inventory;
