@@ -3,6 +3,7 @@
 //! The rules are NorFab's (<https://github.com/norfablabs/NORFAB>, Apache-2.0), as its decision
 //! record "FastMCP Task Call Guardrails" gives them.
 
+use guardrail_core::Guardrail;
 use serde_json::{Value, json};
 
 struct Rule {
@@ -69,6 +70,12 @@ const RULES: [Rule; 6] = [
         message: "MCP guardrail rejected an outbound session command.",
     },
 ];
+
+/// The six rules, ready to check calls.
+pub fn cli_guardrails() -> Vec<Guardrail> {
+    let compile = |rule| serde_json::from_value(rule).expect("the built-in rules are valid");
+    declared().into_iter().map(compile).collect()
+}
 
 /// The six rules as a task declares them.
 pub(super) fn declared() -> Vec<Value> {

@@ -20,6 +20,7 @@ mod prompts;
 
 pub use cli::{CliArguments, cli};
 pub use get_nornir_hosts::{GetNornirHostsArguments, HostDetails, get_nornir_hosts};
+pub use guardrails::cli_guardrails;
 
 use serde_json::Value;
 use task_metadata::Object;
