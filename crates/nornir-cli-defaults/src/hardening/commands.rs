@@ -1,0 +1,89 @@
+//! Takes operational commands through the reader, and keeps their secrets recognisable.
+
+use super::Layers;
+use super::platforms::Readings;
+use super::refusal::Cause;
+use super::values::{is_template, is_url};
+use crate::reader::{may_hide_secret_context, spell_out};
+
+/// A command with one of these words, however abbreviated, may print configuration, a file or keys.
+const SECRET_SOURCES: [&str; 31] = [
+    "accounts", "archive", "candidate-config", "cat", "checkpoint", "community", "configuration",
+    "current-configuration", "derived-config", "diagnostic-information", "export", "file",
+    "full-configuration", "grep", "head", "history", "info", "keychain", "more", "password",
+    "rollback", "running-config", "saved-configuration", "snmp-agent", "snmp-server",
+    "startup-config", "tacacs-server", "tail", "tech-support", "user-account", "write",
+];
+
+/// One call's commands, and what happens to their output.
+pub(super) struct Commands<'a> {
+    pub(super) layers: &'a Layers,
+    pub(super) readings: Readings,
+    /// Whether the operator lets them be templates and files, which cannot be read.
+    pub(super) trusted: bool,
+    /// The caller's own stand-in for a line break.
+    pub(super) separator: Option<&'a str>,
+    pub(super) parsed: bool,
+    /// The TTP template that parses them.
+    pub(super) template: Option<&'a str>,
+}
+
+impl Commands<'_> {
+    pub(super) fn check(&self, command: &str) -> Result<(), Cause> {
+        if self.trusted && (is_template(command) || is_url(command)) {
+            return Ok(());
+        }
+        if is_url(command) {
+            let passes = !self.layers.commands || self.layers.files.allows(command);
+            return if passes { Ok(()) } else { Err(Cause::CommandFile) };
+        }
+        match self.separator {
+            Some(separator) => self.read(&command.replace(separator, "\n")),
+            None => self.read(command),
+        }
+    }
+
+    fn read(&self, text: &str) -> Result<(), Cause> {
+        let reader = &self.layers.command_guard;
+        for target in self.readings.iter() {
+            reader.check(text, target).map_err(Cause::Command)?;
+        }
+        if !self.layers.secrets {
+            return Ok(());
+        }
+        if self.readings.iter().any(|t| may_hide_secret_context(text, t)) {
+            return Err(Cause::Reshaped);
+        }
+        let is_exposed = |line: &str| may_print_secrets(line) && !self.has_own_template(line);
+        if self.parsed && text.lines().any(is_exposed) {
+            return Err(Cause::Parsed);
+        }
+        Ok(())
+    }
+
+    /// Whether the stock template was written for this very command. Such a template skips
+    /// secrets or names them as such, where another might split any line into nameless columns.
+    fn has_own_template(&self, command: &str) -> bool {
+        let name = command.trim().to_lowercase().replace('|', "pipe");
+        let ending = format!("_{}.txt", name.replace([' ', '-'], "_"));
+        let stock = self.template.and_then(|t| t.strip_prefix("ttp://platform/"));
+        stock.is_some_and(|template| template.ends_with(&ending))
+    }
+}
+
+fn may_print_secrets(command: &str) -> bool {
+    let command = command.to_lowercase();
+    let source = command.split('|').next().unwrap_or_default();
+    let is_source = |word: &str| word.len() > 1 && SECRET_SOURCES.iter().any(|s| s.starts_with(word));
+    // A shell can chain another command after a pipe; FortiOS prints it all for a bare `show`.
+    command.contains([';', '&', '"', '\'', '\\'])
+        || source.trim() == "show"
+        || source.split([' ', '/', ':']).any(is_source)
+}
+
+/// The command with its verb in full, if it is a harmless short form wherever it would go.
+pub(super) fn spelt_out(command: &str, readings: Readings) -> Option<String> {
+    let mut spellings = readings.iter().map(|target| spell_out(command, target));
+    let first = spellings.next()??;
+    spellings.all(|other| other.as_ref() == Some(&first)).then_some(first)
+}

@@ -1,0 +1,6 @@
+tasks:
+  get_openapi_schema:
+    does: describes the REST API
+    effect: reads
+    arguments:
+      paths: inert
