@@ -78,7 +78,7 @@ fn may_print_secrets(command: &str) -> bool {
     // A shell can chain another command after a pipe; FortiOS prints it all for a bare `show`.
     command.contains([';', '&', '"', '\'', '\\'])
         || source.trim() == "show"
-        || source.split([' ', '/', ':']).any(is_source)
+        || source.split(|c: char| c.is_whitespace() || c == '/' || c == ':').any(is_source)
 }
 
 /// The command with its verb in full, if it is a harmless short form wherever it would go.

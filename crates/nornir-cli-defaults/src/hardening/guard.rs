@@ -1,8 +1,9 @@
 //! The guard of one task: its profile, applied to the operator's settings and policy.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use guardrail_core::Policy;
 use guardrail_core::redaction::contains_marker;
 use serde::Deserialize;
@@ -83,7 +84,7 @@ struct Request<'a> {
 impl TaskGuard {
     pub(super) fn new(layers: Arc<Layers>, service: &str, task: &Task, policy: &Policy) -> Self {
         let found = profile::find(service, &task.name);
-        let mut rules = HashMap::<String, Rule>::new();
+        let mut rules = HashMap::<String, Rule>::default();
         for (&name, &kind) in &found.kinds {
             rules.entry(name.to_owned()).or_default().kind = Some(kind);
         }

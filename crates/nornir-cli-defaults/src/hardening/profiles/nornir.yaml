@@ -34,7 +34,7 @@ tasks:
       strip_command: *netmiko_flag
       use_timing: *netmiko_flag
       read_timeout: &read_timeout
-        !only_with {argument: plugin, values: [netmiko], kind: !range [5, 600]}
+        !only_with {argument: plugin, values: [netmiko], kind: !range [1, 600]}
       strip_prompt: &stream_flag !only_with {argument: plugin, values: [netmiko, scrapli], kind: flag}
       repeat: &repeats !only_with {argument: plugin, values: [netmiko, scrapli], kind: !range [1, 10]}
       repeat_interval: *repeats
@@ -380,7 +380,7 @@ tasks:
     reach: filtered_hosts
     uses: [filters, results, processors]
     arguments:
-      repeating_oids: oid
+      repeating_oids: !refused reads on into tables that hold communities, which snmp_bulkwalk does not
       scalar_oids: oid
       max_list_size: &bulk !range [1, 100]
 
