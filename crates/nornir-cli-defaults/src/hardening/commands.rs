@@ -8,11 +8,37 @@ use crate::reader::{may_hide_secret_context, spell_out};
 
 /// A command with one of these words, however abbreviated, may print configuration, a file or keys.
 const SECRET_SOURCES: [&str; 31] = [
-    "accounts", "archive", "candidate-config", "cat", "checkpoint", "community", "configuration",
-    "current-configuration", "derived-config", "diagnostic-information", "export", "file",
-    "full-configuration", "grep", "head", "history", "info", "keychain", "more", "password",
-    "rollback", "running-config", "saved-configuration", "snmp-agent", "snmp-server",
-    "startup-config", "tacacs-server", "tail", "tech-support", "user-account", "write",
+    "accounts",
+    "archive",
+    "candidate-config",
+    "cat",
+    "checkpoint",
+    "community",
+    "configuration",
+    "current-configuration",
+    "derived-config",
+    "diagnostic-information",
+    "export",
+    "file",
+    "full-configuration",
+    "grep",
+    "head",
+    "history",
+    "info",
+    "keychain",
+    "more",
+    "password",
+    "rollback",
+    "running-config",
+    "saved-configuration",
+    "snmp-agent",
+    "snmp-server",
+    "startup-config",
+    "tacacs-server",
+    "tail",
+    "tech-support",
+    "user-account",
+    "write",
 ];
 
 /// One call's commands, and what happens to their output.
@@ -35,7 +61,11 @@ impl Commands<'_> {
         }
         if is_url(command) {
             let passes = !self.layers.commands || self.layers.files.allows(command);
-            return if passes { Ok(()) } else { Err(Cause::CommandFile) };
+            return if passes {
+                Ok(())
+            } else {
+                Err(Cause::CommandFile)
+            };
         }
         match self.separator {
             Some(separator) => self.read(&command.replace(separator, "\n")),
@@ -45,13 +75,22 @@ impl Commands<'_> {
 
     fn read(&self, text: &str) -> Result<(), Cause> {
         let reader = &self.layers.command_guard;
-        for target in self.readings.iter() {
-            reader.check(text, target).map_err(Cause::Command)?;
+        let verdicts = || self.readings.iter().map(|t| reader.check(text, t));
+        match verdicts().find_map(Result::err) {
+            Some(refusal) if verdicts().any(|verdict| verdict.is_ok()) => {
+                return Err(Cause::CommandOnSome(refusal));
+            }
+            Some(refusal) => return Err(Cause::Command(refusal)),
+            None => {}
         }
         if !self.layers.secrets {
             return Ok(());
         }
-        if self.readings.iter().any(|t| may_hide_secret_context(text, t)) {
+        if self
+            .readings
+            .iter()
+            .any(|t| may_hide_secret_context(text, t))
+        {
             return Err(Cause::Reshaped);
         }
         let is_exposed = |line: &str| may_print_secrets(line) && !self.has_own_template(line);
@@ -66,7 +105,9 @@ impl Commands<'_> {
     fn has_own_template(&self, command: &str) -> bool {
         let name = command.trim().to_lowercase().replace('|', "pipe");
         let ending = format!("_{}.txt", name.replace([' ', '-'], "_"));
-        let stock = self.template.and_then(|t| t.strip_prefix("ttp://platform/"));
+        let stock = self
+            .template
+            .and_then(|t| t.strip_prefix("ttp://platform/"));
         stock.is_some_and(|template| template.ends_with(&ending))
     }
 }
@@ -74,16 +115,21 @@ impl Commands<'_> {
 fn may_print_secrets(command: &str) -> bool {
     let command = command.to_lowercase();
     let source = command.split('|').next().unwrap_or_default();
-    let is_source = |word: &str| word.len() > 1 && SECRET_SOURCES.iter().any(|s| s.starts_with(word));
+    let is_source =
+        |word: &str| word.len() > 1 && SECRET_SOURCES.iter().any(|s| s.starts_with(word));
     // A shell can chain another command after a pipe; FortiOS prints it all for a bare `show`.
     command.contains([';', '&', '"', '\'', '\\'])
         || source.trim() == "show"
-        || source.split(|c: char| c.is_whitespace() || c == '/' || c == ':').any(is_source)
+        || source
+            .split(|c: char| c.is_whitespace() || c == '/' || c == ':')
+            .any(is_source)
 }
 
 /// The command with its verb in full, if it is a harmless short form wherever it would go.
 pub(super) fn spelt_out(command: &str, readings: Readings) -> Option<String> {
     let mut spellings = readings.iter().map(|target| spell_out(command, target));
     let first = spellings.next()??;
-    spellings.all(|other| other.as_ref() == Some(&first)).then_some(first)
+    spellings
+        .all(|other| other.as_ref() == Some(&first))
+        .then_some(first)
 }

@@ -60,13 +60,18 @@ impl fmt::Display for ConsentNeeded {
 /// A glob that matches this name alone, as a YAML scalar.
 fn yaml_glob(name: &str) -> String {
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     let is_keyword = ["true", "false", "yes", "no", "on", "off", "null"]
         .iter()
         .any(|keyword| keyword.eq_ignore_ascii_case(name));
     if is_word && !is_keyword {
         return name.to_owned();
     }
-    let glob = name.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]");
+    let glob = name
+        .replace('[', "[[]")
+        .replace('*', "[*]")
+        .replace('?', "[?]");
     Value::from(glob).to_string()
 }

@@ -94,7 +94,11 @@ impl TaskGuard {
             rules.entry(name.clone()).or_default().declared = true;
         }
         let trusted = layers.trust_arguments.get(service);
-        for name in trusted.and_then(|t| t.get(&task.name)).into_iter().flatten() {
+        for name in trusted
+            .and_then(|t| t.get(&task.name))
+            .into_iter()
+            .flatten()
+        {
             rules.entry(name.clone()).or_default().trusted = true;
         }
         let needs_consent = layers.arguments
@@ -213,7 +217,9 @@ impl TaskGuard {
         let (_, value) = arguments.iter().find(|&(name, _)| carries_commands(name))?;
         let readings = self.readings(arguments, fleet);
         let texts = values::items(value).iter().filter_map(Value::as_str);
-        let full = texts.flat_map(str::lines).find_map(|c| spelt_out(c, readings))?;
+        let full = texts
+            .flat_map(str::lines)
+            .find_map(|c| spelt_out(c, readings))?;
         Some(format!("Spell the command out, as in `{full}`."))
     }
 
@@ -255,7 +261,9 @@ impl TaskGuard {
             Extent::FilteredHosts => match fleet.targets(arguments) {
                 Targets::Unknown(_) => Reach::Service,
                 Targets::Known(targets) => {
-                    let names = targets.iter().map(|t| (t.worker.to_owned(), t.host.name.clone()));
+                    let names = targets
+                        .iter()
+                        .map(|t| (t.worker.to_owned(), t.host.name.clone()));
                     Reach::Hosts(names.collect())
                 }
             },

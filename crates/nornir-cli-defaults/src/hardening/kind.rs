@@ -141,7 +141,9 @@ impl Kind {
         if items.iter().all(|item| self.accepts(item, files)) {
             return Ok(());
         }
-        Err(self.expected().map_or_else(|| self.unlisted(), Problem::Expected))
+        Err(self
+            .expected()
+            .map_or_else(|| self.unlisted(), Problem::Expected))
     }
 
     fn accepts(&self, item: &Value, files: &Files) -> bool {

@@ -71,7 +71,9 @@ impl Platforms {
         };
         let target = match unnamed {
             Some(target) if named.is_empty() => target,
-            Some(target) => PlatformSet::from_iter(target.platforms().iter().chain(named.iter())).into(),
+            Some(target) => {
+                PlatformSet::from_iter(target.platforms().iter().chain(named.iter())).into()
+            }
             None => named.into(),
         };
         Readings {

@@ -18,7 +18,9 @@ impl Refusal {
         match &self.0 {
             Cause::Argument { problem, .. } if problem.runs_code() => "hardening.code",
             Cause::Argument { .. } | Cause::EmptyFilter(_) => "hardening.arguments",
-            Cause::Command(_) | Cause::NotText | Cause::CommandFile => "hardening.commands",
+            Cause::Command(_) | Cause::CommandOnSome(_) | Cause::NotText | Cause::CommandFile => {
+                "hardening.commands"
+            }
             Cause::Marker | Cause::Reshaped | Cause::Parsed => "hardening.secrets",
         }
     }
@@ -57,6 +59,8 @@ pub(super) enum Cause {
     EmptyFilter(&'static str),
     #[error(transparent)]
     Command(reader::Refusal),
+    #[error("{0} The call reaches several platforms; a filter such as FL can leave one out.")]
+    CommandOnSome(reader::Refusal),
     #[error("Commands must be a string or a list of strings.")]
     NotText,
     #[error(

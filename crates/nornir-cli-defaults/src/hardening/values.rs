@@ -56,7 +56,8 @@ pub(super) fn is_url(text: &str) -> bool {
 /// Whether the text is a path that cannot lead out of its folder.
 pub(super) fn is_plain_path(path: &str) -> bool {
     let plain = |c: char| c.is_alphanumeric() || " +,-.=@_".contains(c);
-    let is_name = |name: &str| !name.is_empty() && !name.starts_with('.') && name.chars().all(plain);
+    let is_name =
+        |name: &str| !name.is_empty() && !name.starts_with('.') && name.chars().all(plain);
     path.split('/').all(is_name)
 }
 
@@ -81,7 +82,12 @@ pub(super) fn is_plain_xml(text: &str) -> bool {
 pub(super) fn is_quick_regex(pattern: &str) -> bool {
     let count = |marks: &[char]| pattern.matches(marks).count();
     // Verbose mode and comments would let a repetition stand apart from its group.
-    let is_plain_group = |rest: &str| !rest.starts_with('?') || ["?:", "?!", "?=", "?i)"].iter().any(|start| rest.starts_with(start));
+    let is_plain_group = |rest: &str| {
+        !rest.starts_with('?')
+            || ["?:", "?!", "?=", "?i)"]
+                .iter()
+                .any(|start| rest.starts_with(start))
+    };
     pattern.len() <= 256
         && count(&['*', '+', '{']) <= 4
         && count(&['(', '?']) <= 6

@@ -37,9 +37,12 @@ fn each_call_has_its_outcome() {
             let guard = guard_of(&path, &declared, &hardening, &group.policy);
             let found = outcome(&guard, &arguments, &fleet());
             let (start, words) = expected.split_once(" ~ ").unwrap_or((&expected, ""));
-            if !found.trim_start_matches("hardening.").starts_with(start) || !found.contains(words) {
+            if !found.trim_start_matches("hardening.").starts_with(start) || !found.contains(words)
+            {
                 let (about, arguments) = (&group.about, Value::from(arguments));
-                wrong.push(format!("{about}: {path} {arguments}\n  {found}\n  not {expected}"));
+                wrong.push(format!(
+                    "{about}: {path} {arguments}\n  {found}\n  not {expected}"
+                ));
             }
         }
     }

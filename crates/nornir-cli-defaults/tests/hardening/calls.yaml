@@ -7,16 +7,17 @@
     - [nornir.get_nornir_hosts, {details: true}, runs]
     - [nornir.get_inventory, {FG: core}, runs]
     - [nornir.cli, {commands: [show version, ping 192.0.2.1], FL: [ios, junos]}, runs]
-    - [nornir.cli, {commands: show clock}, runs]
+    - [nornir.cli, {commands: show clock, FM: "cisco*"}, runs]
+    - [nornir.cli, {commands: ping -c 1 192.0.2.1, FL: [server]}, runs]
     - [nornir.cli, {commands: show running-config, FL: [ios], enable: true, read_timeout: 60}, runs]
-    - [nornir.cli, {commands: show clock, plugin: scrapli, strip_prompt: false}, runs]
+    - [nornir.cli, {commands: show clock, plugin: scrapli, strip_prompt: false, FL: [ios]}, runs]
     - [nornir.cli, {commands: show ip arp, use_textfsm: true, FL: [ios]}, runs]
     - [nornir.cli, {commands: show clock, FR: '^(ios|eos)-\d+$'}, runs]
     - [nornir.cli, {commands: show clock, FO: [{data__role__contains: core}, {platform: eos}]}, runs]
     - [nornir.network, {fun: ping, count: 3}, runs]
     - [nornir.parse_textfsm, {commands: [show ip interface brief], FL: [ios]}, runs]
     - [nornir.parse_ttp, {get: interfaces}, runs]
-    - [nornir.parse_ttp, {template: "ttp://platform/cisco_ios_show_ip_arp.txt", commands: show ip arp}, runs]
+    - [nornir.parse_ttp, {template: "ttp://platform/cisco_ios_show_ip_arp.txt", commands: show ip arp, FL: [ios]}, runs]
     - [nornir.parse_napalm, {getters: [get_facts, interfaces]}, runs]
     - [nornir.snmp_walk, {oid: .1.3.6.1.2.1.2}, runs]
     - [nornir.netconf_get, {filter_subtree: "<interfaces/>"}, runs]
@@ -44,7 +45,7 @@
 - about: commands are read for every host that they reach
   calls:
     - [nornir.cli, {commands: sh version, FL: [ios]}, runs]
-    - [nornir.cli, {commands: sh version, FL: [ios, server]}, commands]
+    - [nornir.cli, {commands: sh version, FL: [ios, server]}, commands ~ several platforms]
     - [nornir.cli, {commands: sh version, FL: [odd]}, commands]
     - [nornir.cli, {commands: sh version, FL: [unseen]}, commands]
     - [nornir.cli, {commands: sh version, FL: [junos]}, runs]
@@ -118,13 +119,14 @@
     - [nornir.cli, {commands: show clock, FC: "a,"}, arguments ~ FC is empty]
     - [nornir.cli, {commands: show clock, FO: [{}]}, arguments ~ FO]
     - [nornir.cfg, {config: x, FL: [], FN: true}, arguments ~ FL is empty]
-    - [nornir.cli, {commands: show clock, FB: "*"}, runs]
+    - [nornir.cli, {commands: show clock, FB: "*", FX: server}, runs]
 
 - about: secrets stay recognisable
+  settings: {platforms: {server: cisco_nxos}}
   calls:
     - [nornir.cli, {commands: show running-config, match: secret}, arguments ~ part a secret]
     - [nornir.parse_napalm, {jmespath: "*.password"}, arguments ~ part a secret]
-    - [nornir.cli, {commands: "show running-config | cut -f 5", FL: [eos]}, secrets ~ cuts up]
+    - [nornir.cli, {commands: "show running-config | cut -f 5", FL: [server]}, secrets ~ cuts up]
     - [nornir.cli, {commands: sh run, use_textfsm: true, FL: [ios]}, secrets ~ without a parser]
     - [nornir.cli, {commands: sh run, use_textfsm: false, FL: [ios]}, runs]
     - [nornir.parse_textfsm, {commands: show snmp community, FL: [ios]}, secrets ~ without a parser]
@@ -207,7 +209,7 @@
 - about: trust is by service, task and name
   settings: {trust_arguments: {nornir: {cli: [match, commands, new_line_char]}}}
   calls:
-    - [nornir.cli, {commands: show clock, match: UTC}, runs]
+    - [nornir.cli, {commands: show clock, match: UTC, FL: [ios]}, runs]
     - [nornir.cli, {commands: "show {{ host.name }}"}, runs]
     - [nornir.cli, {commands: reload}, commands]
     - [nornir.cli, {commands: show clockXreload, new_line_char: X}, commands]

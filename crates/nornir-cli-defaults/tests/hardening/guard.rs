@@ -21,8 +21,16 @@ fn consent_is_an_allow_rule_that_names_the_task() {
     for (path, rules, consents) in [
         ("nornir.cfg", "[]", false),
         ("nornir.cfg", "[{tasks: [cfg]}]", true),
-        ("nornir.cfg", "[{service: nornir, tasks: ['*', 'c*']}]", true),
-        ("nornir.cfg", "[{service: nornir, tasks: ['*', cli]}]", false),
+        (
+            "nornir.cfg",
+            "[{service: nornir, tasks: ['*', 'c*']}]",
+            true,
+        ),
+        (
+            "nornir.cfg",
+            "[{service: nornir, tasks: ['*', cli]}]",
+            false,
+        ),
         ("nornir.cfg", "[{service: nornir}, {tasks: [cfg]}]", false),
         ("nornir.cfg", "[{tasks: [cfg], action: reject}]", false),
         ("nornir.new", "[{service: nornir, tasks: ['**']}]", false),
@@ -82,7 +90,10 @@ fn with_no_fleet_sh_is_show_unless_linux_could_be_reached() {
         ("{platforms: {'*': cisco_ios}}", true),
     ] {
         let guard = hardening(settings).task("nornir", &tasks::cli(), &Policy::default());
-        let verdict = guard.check(&object(json!({"commands": "sh version"})), &Fleet::default());
+        let verdict = guard.check(
+            &object(json!({"commands": "sh version"})),
+            &Fleet::default(),
+        );
         assert_eq!(verdict.is_ok(), runs, "{settings}");
     }
 }
@@ -117,7 +128,10 @@ fn the_published_schema_leaves_out_what_is_refused() {
         "additionalProperties": false,
     });
     assert_eq!(published("{}", "cli", schema.clone()), expected);
-    assert_eq!(published("{arguments: false}", "cli", schema.clone()), schema);
+    assert_eq!(
+        published("{arguments: false}", "cli", schema.clone()),
+        schema
+    );
 
     let opened = "{files: ['nf://a/*'], trust_arguments: {nornir: {cli: [tests, extra]}}}";
     let mut expected = schema.clone();
@@ -132,7 +146,10 @@ fn a_required_argument_that_is_refused_says_so() {
     let published = published("{}", "test", schema);
     assert_eq!(published["required"], json!(["suite"]));
     let description = published["properties"]["suite"]["description"].to_string();
-    assert!(description.contains("tools.hardening.files"), "{description}");
+    assert!(
+        description.contains("tools.hardening.files"),
+        "{description}"
+    );
 }
 
 #[test]
@@ -171,10 +188,20 @@ fn reach_follows_what_the_task_does_with_its_filters() {
     let ios = Reach::Hosts(vec![("a".to_owned(), "ios".to_owned())]);
     assert_eq!(reach("nornir.cli", "ios"), ios);
     assert_eq!(reach("nornir.cli", "unseen"), Reach::Service);
-    for path in ["nornir.get_nornir_hosts", "nornir.echo", "netbox.get_devices", "acme.x"] {
+    for path in [
+        "nornir.get_nornir_hosts",
+        "nornir.echo",
+        "netbox.get_devices",
+        "acme.x",
+    ] {
         assert_eq!(reach(path, "ios"), Reach::Nothing, "{path}");
     }
-    for path in ["nornir.parse_textfsm", "nornir.refresh_nornir", "nornir.new", "workflow.run"] {
+    for path in [
+        "nornir.parse_textfsm",
+        "nornir.refresh_nornir",
+        "nornir.new",
+        "workflow.run",
+    ] {
         assert_eq!(reach(path, "ios"), Reach::Service, "{path}");
     }
 }

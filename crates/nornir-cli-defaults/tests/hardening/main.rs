@@ -39,7 +39,14 @@ fn fleet() -> Fleet {
     let mut fleet = Fleet::default();
     let workers: [(_, &[_]); 2] = [
         ("a", &[("ios", "cisco_ios"), ("eos", "arista_eos")]),
-        ("b", &[("junos", "juniper_junos"), ("server", "linux"), ("odd", "acme_os")]),
+        (
+            "b",
+            &[
+                ("junos", "juniper_junos"),
+                ("server", "linux"),
+                ("odd", "acme_os"),
+            ],
+        ),
     ];
     for (worker, hosts) in workers {
         let details = |p| json!({"platform": p, "hostname": "h", "port": "22", "groups": []});
