@@ -18,6 +18,8 @@ use crate::{Broker, LinkError};
 /// Leaves room for a client's suffix within ZeroMQ's 255 bytes.
 const MAX_NAME_BYTES: usize = 200;
 const SEND_QUEUE_MESSAGES: u32 = 4096;
+/// No event tells of a peer that hangs up during the handshake, so we look this often.
+const HANDSHAKE_CHECK: Duration = Duration::from_millis(50);
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 
 /// The start of a ZMTP 3 greeting, which makes the peer send the rest of its own.
@@ -75,14 +77,23 @@ impl Connection {
     async fn shake_hands(&mut self, broker: &Broker) -> Result<(), LinkError> {
         let dialled = self.socket.connect(broker.endpoint()).await;
         dialled.map_err(|error| absent(broker, &error))?;
+        let mut id = None;
         loop {
-            match self.events.recv().await {
-                Ok(MonitorEvent::HandshakeSucceeded { .. }) => return Ok(()),
-                Ok(MonitorEvent::HandshakeFailed { reason, .. }) => {
-                    return Err(refusal(broker, &reason));
+            match timeout(HANDSHAKE_CHECK, self.events.recv()).await {
+                Ok(Ok(MonitorEvent::Connected { connection_id, .. })) => id = Some(connection_id),
+                Ok(Ok(MonitorEvent::HandshakeSucceeded { .. })) => return Ok(()),
+                Ok(Ok(MonitorEvent::HandshakeFailed { reason, .. })) => {
+                    return Err(refusal(broker, &reason).await);
                 }
-                Ok(_) => {}
-                Err(error) => return Err(absent(broker, &error)),
+                Ok(Ok(_)) => {}
+                Ok(Err(error)) => return Err(absent(broker, &error)),
+                Err(_) => {
+                    if let Some(id) = id
+                        && let Ok(None) = self.socket.connection_info(id).await
+                    {
+                        return Err(refusal(broker, "").await);
+                    }
+                }
             }
         }
     }
@@ -174,7 +185,11 @@ async fn check_greeting(broker: &Broker) -> Result<(), LinkError> {
 
 /// A broker that cannot decrypt our first message hangs up. One that can, but does not allow our
 /// address, sends the status 400.
-fn refusal(broker: &Broker, reason: &str) -> LinkError {
+async fn refusal(broker: &Broker, reason: &str) -> LinkError {
+    // A broker that is going down hangs up too.
+    if let Err(error) = check_greeting(broker).await {
+        return error;
+    }
     let endpoint = broker.endpoint().to_owned();
     match broker.public_key {
         Some(_) if reason.contains("400") => LinkError::Denied { endpoint },

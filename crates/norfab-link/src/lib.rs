@@ -37,6 +37,7 @@
 //! | Silence after which the connection is replaced | 15 s |
 //! | Following a worker that is out of reach | 60 s |
 //! | Following a worker that never accepts the job | 30 s |
+//! | Noticing that a worker restarted mid-job, by asking its uptime | every 15 s |
 //! | Following any job | its timeout plus 1 h |
 //! | A worker's running and unfinished jobs | 16 and 1,024 |
 //! | A worker's finished jobs | 4,096, 64 MiB and 1 h |

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use omq_tokio::Message;
+use serde_json::Value;
 
 const CLIENT: &str = "NFPC01";
 const WORKER: &str = "NFPW01";
@@ -79,6 +80,11 @@ impl Reply {
             status: text(message, 5)?.parse().ok()?,
             body: message.part_bytes(6)?,
         })
+    }
+
+    /// The body's JSON. If that is malformed, every key of it reads as null.
+    pub(crate) fn details(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
     }
 }
 

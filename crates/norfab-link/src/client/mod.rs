@@ -1,9 +1,11 @@
 //! The client: asks the broker, and sends jobs to workers.
 
+mod course;
 mod job;
 mod progress;
 mod roster;
 mod switchboard;
+mod uptime;
 
 use std::fmt;
 use std::sync::Arc;

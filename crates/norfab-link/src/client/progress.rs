@@ -28,6 +28,8 @@ pub(super) enum GivenUp {
     NeverAccepted,
     #[error("accepted the job and then lost it; it may or may not have run there")]
     Dropped,
+    #[error("restarted while it was running the job, which may have been carried out in part")]
+    Restarted,
     #[error("has a result larger than {0} bytes; ask for less")]
     Oversized(usize),
     #[error("has still not finished, long after the job's timeout; see its log")]
@@ -41,6 +43,9 @@ pub(super) struct Progress {
     /// Since when it has been in reach without accepting the job.
     unaccepted_since: Option<Instant>,
     lost_since: Option<Instant>,
+    /// When it was first known to be running the job.
+    running_since: Option<Instant>,
+    has_restarted: bool,
     /// Set once there is no point in waiting.
     verdict: Option<(Instant, GivenUp)>,
 
@@ -63,6 +68,8 @@ impl Progress {
             overdue_at: now + timeout + limits.overtime,
             unaccepted_since: Some(now),
             lost_since: None,
+            running_since: None,
+            has_restarted: false,
             verdict: None,
             next_ask: now + FIRST_POLL,
             pause: FIRST_POLL,
@@ -109,8 +116,24 @@ impl Progress {
         }
     }
 
-    pub(super) fn not_finished(&mut self) {
+    pub(super) fn is_running_job(&mut self) {
         self.has_job();
+        self.running_since.get_or_insert_with(Instant::now);
+    }
+
+    /// The worker is asked once more, as it may have stored the result before it restarted.
+    pub(super) fn process_started_after(&mut self, time: Instant) {
+        self.has_restarted |= self.running_since.is_some_and(|since| since < time);
+    }
+
+    pub(super) fn not_finished(&mut self, is_running: bool) {
+        self.has_job();
+        if is_running {
+            self.is_running_job();
+        }
+        if self.has_restarted {
+            self.verdict = Some((Instant::now(), GivenUp::Restarted));
+        }
         self.answered();
     }
 

@@ -1,1 +1,6 @@
-//! Tests against a fake broker.
+//! Tests against a fake broker on loopback.
+
+mod connecting;
+mod fake;
+mod jobs;
+mod serving;
