@@ -1,3 +1,81 @@
-//! Development tasks: the lab, end-to-end tests, fixtures and benchmarks.
+//! Development tasks, run as `cargo xtask TASK`.
 
-fn main() {}
+mod python;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::python::{Outcome, Venv};
+
+/// Development tasks. They need Linux, and Python 3.11 or 3.12 as `python3` or in `$PYTHON`.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Start a real NorFab with simulated devices, disturb it, or end it
+    #[command(disable_help_flag = true)]
+    Lab {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Regenerate fixtures/ with the verdicts of NorFab's own functions
+    Fixtures,
+    /// Check xtask/python with ruff and mypy
+    LintPython,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Lab { arguments } => {
+            python::run(python::system().args(["-m", "lab"]).args(arguments))
+        }
+        Task::Fixtures => fixtures(),
+        Task::LintPython => lint_python(),
+    };
+    if let Err(error) = outcome {
+        eprintln!("xtask: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn fixtures() -> Outcome {
+    let (scripts, output) = (
+        python::sources().join("fixtures"),
+        python::workspace().join("fixtures"),
+    );
+    let mut paths = Vec::new();
+    for entry in scripts
+        .read_dir()
+        .map_err(|error| format!("{}: {error}", scripts.display()))?
+    {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
+    paths.sort();
+
+    let venv = Venv::ensure("norfab")?;
+    std::fs::create_dir_all(&output)?;
+    (paths.iter()).try_for_each(|script| python::run(venv.python().arg(script).arg(&output)))
+}
+
+fn lint_python() -> Outcome {
+    let venv = Venv::ensure("linters")?;
+    let checks: [&[&str]; 3] = [
+        &["ruff", "check"],
+        &["ruff", "format", "--check"],
+        &["mypy"],
+    ];
+    // All of them run, so that one pass shows every finding.
+    let outcomes = checks.map(|check| {
+        python::run(
+            venv.python()
+                .current_dir(python::sources())
+                .arg("-m")
+                .args(check)
+                .arg("."),
+        )
+    });
+    outcomes.into_iter().collect()
+}
