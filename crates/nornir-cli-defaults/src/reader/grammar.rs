@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::lexer::{Joint, Stage, Syntax, Words, initial};
+use super::group::{self, Groups};
+use super::lexer::{Joint, Stage, Syntax, Words};
 use super::pattern::{Lists, Pattern, Style};
 use super::platform::Platform;
 
@@ -36,8 +37,9 @@ const FILES: &[(&str, &str)] = files![
     "nokia_sros",
     "paloalto_panos",
     "vyos",
+    "shared/common",
     "shared/ios-like",
-    "shared/line-filters",
+    "shared/linux-tools",
     "shared/secrets",
     "shared/show",
     "shared/text-tools",
@@ -83,6 +85,8 @@ pub(super) struct Grammar {
     pub(super) commands: Rules,
     pub(super) filters: Rules,
     pub(super) sensitive: Rules,
+    /// The files read so far; one that is used twice counts where it came first.
+    files: Vec<&'static str>,
 }
 
 impl Grammar {
@@ -93,11 +97,26 @@ impl Grammar {
         })
     }
 
-    pub(super) fn rules_for(&self, stage: &Stage) -> &Rules {
-        match stage.joint {
-            Joint::Command => &self.commands,
-            _ => &self.filters,
+    /// The rule that decides a stage, if any, and how many of its leading words are wrappers.
+    pub(super) fn find(&self, stage: &Stage, words: Words<'_>) -> (Option<&Rule>, usize) {
+        if stage.joint == Joint::Command {
+            return self.commands.find(words);
         }
+        match self.filters.find(words) {
+            // A shell runs any command after a pipe, so a disruptive one is as bad there.
+            (None, _) if self.syntax == Syntax::Shell => {
+                let (rule, wrappers) = self.commands.find(words);
+                (
+                    rule.filter(|rule| matches!(rule.role, Role::Refuse(_))),
+                    wrappers,
+                )
+            }
+            found => found,
+        }
+    }
+
+    pub(super) fn pipes_reach_shell(&self) -> bool {
+        matches!(self.syntax, Syntax::Shell | Syntax::CliThenShell)
     }
 
     fn load(platform: Platform) -> Result<Self, String> {
@@ -111,7 +130,11 @@ impl Grammar {
         Ok(grammar)
     }
 
-    fn read_file(&mut self, name: &str, lists: &mut Lists) -> Result<(), String> {
+    fn read_file(&mut self, name: &'static str, lists: &mut Lists) -> Result<(), String> {
+        if self.files.contains(&name) {
+            return Ok(());
+        }
+        self.files.push(name);
         let file = FILES.iter().find(|(file, _)| *file == name);
         let (_, text) = file.ok_or_else(|| format!("no grammar is named {name}"))?;
         let mut reader = FileReader {
@@ -196,6 +219,7 @@ impl FileReader<'_> {
             abbreviated: self.abbreviated,
             wary,
         };
+        let in_shell = self.grammar.syntax == Syntax::Shell;
         let Grammar {
             commands,
             filters,
@@ -209,6 +233,7 @@ impl FileReader<'_> {
         match text.split_once(' ') {
             _ if matches!(role, Role::Secrets | Role::Keys) => add(sensitive, text),
             Some(("|", text)) => add(filters, text),
+            Some(("|?", text)) if !in_shell => add(filters, text),
             Some(("|?", text)) => add(filters, text).and_then(|()| add(commands, text)),
             _ => add(commands, text),
         }
@@ -239,34 +264,34 @@ pub(super) struct Rule {
 /// An ordered list of rules. As in an access list, the first that matches decides.
 pub(super) struct Rules {
     rules: Vec<Rule>,
-    /// The rules worth trying for each initial of the first word, in order.
-    by_initial: [Vec<Candidate>; 64],
+    /// The rules worth trying for each group of the first word, in order.
+    by_group: [Vec<Candidate>; group::COUNT],
 }
 
 /// Enough about a rule to pass over it without reading the words.
 struct Candidate {
     index: usize,
-    /// Each of these sets must have an initial in common with the later words.
-    needs: [u64; 2],
+    /// Each of these sets must have a group in common with the later words.
+    needs: [Groups; 2],
 }
 
 impl Default for Rules {
     fn default() -> Self {
         Self {
             rules: Vec::new(),
-            by_initial: [const { Vec::new() }; _],
+            by_group: [const { Vec::new() }; _],
         }
     }
 }
 
 impl Rules {
     fn push(&mut self, rule: Rule) {
-        let mut narrowest: Vec<u64> = rule.pattern.later_initials().collect();
-        narrowest.sort_by_key(|initials| initials.count_ones());
-        let needs = [0, 1].map(|place| narrowest.get(place).copied().unwrap_or(u64::MAX));
-        let first = rule.pattern.first_initials();
-        for (initial, candidates) in self.by_initial.iter_mut().enumerate() {
-            if first >> initial & 1 != 0 {
+        let mut narrowest: Vec<Groups> = rule.pattern.later_groups().collect();
+        narrowest.sort_by_key(|groups| groups.count_ones());
+        let needs = [0, 1].map(|place| narrowest.get(place).copied().unwrap_or(Groups::MAX));
+        let first = rule.pattern.first_groups();
+        for (group, candidates) in self.by_group.iter_mut().enumerate() {
+            if first >> group & 1 != 0 {
                 candidates.push(Candidate {
                     index: self.rules.len(),
                     needs,
@@ -288,9 +313,8 @@ impl Rules {
     }
 
     fn first_match(&self, words: Words<'_>) -> Option<(&Rule, usize)> {
-        // Bit 0 is no word's initial, so only a rule that needs nothing is satisfied by it.
-        let present = words.initials | 1;
-        self.by_initial[initial(words.iter().next()?)]
+        let present = words.later | group::ALWAYS;
+        self.by_group[usize::from(words.iter().next()?.group)]
             .iter()
             .filter(|candidate| candidate.needs.iter().all(|needed| needed & present != 0))
             .map(|candidate| &self.rules[candidate.index])

@@ -3,7 +3,7 @@
 use super::grammar::{Grammar, Role};
 use super::guard::{check_characters, lines};
 use super::judge::judge;
-use super::lexer::{Joint, Line, MAX_LINE, Words};
+use super::lexer::{Flaw, Joint, Line, Syntax, Words};
 use super::pattern::glob_matches;
 use super::platform::Target;
 
@@ -19,8 +19,8 @@ pub fn spell_out(command: &str, target: Target) -> Option<String> {
         return None;
     };
     let grammar = Grammar::of(judge(typed, target, &[]).ok()?.iter().next()?);
-    let mut line = Line::new();
-    line.split(typed.as_bytes(), grammar.syntax);
+    let mut line = Line::new(typed);
+    line.split(grammar.syntax);
     let words = line.words(line.stages().first()?);
     let (rule, wrappers) = grammar.commands.find(words);
     let verb = rule?
@@ -47,45 +47,62 @@ pub fn spell_out(command: &str, target: Target) -> Option<String> {
 /// Filters that keep or drop whole lines leave a secret beside its keyword, and do not count
 /// unless they can separate a private key from its `BEGIN` line.
 pub fn may_hide_secret_context(command: &str, target: Target) -> bool {
-    let mut line = Line::new();
     lines(command).any(|typed| {
-        if typed.len() > MAX_LINE {
-            return true;
-        }
-        // Platforms that reject the line print nothing, unless the operator lets it through.
-        let platforms = judge(typed, target, &[]).unwrap_or(target.platforms());
-        let mut split_as = None;
-        platforms.iter().map(Grammar::of).any(|grammar| {
-            if split_as.replace(grammar.syntax) != Some(grammar.syntax) {
-                line.split(typed.as_bytes(), grammar.syntax);
+        let piped = typed.contains('|');
+        let mut line = Line::new(typed);
+        target.platforms().iter().any(|platform| {
+            let grammar = Grammar::of(platform);
+            // A network CLI can do it only with a filter.
+            if !piped && matches!(grammar.syntax, Syntax::Cli | Syntax::CliThenShell) {
+                return false;
             }
+            line.split(grammar.syntax);
+            // A platform that rejects the line prints nothing. If all do, the operator may allow it.
             hides_context(&line, grammar)
+                && judge(typed, target, &[]).map_or(true, |passing| passing.contains(platform))
         })
     })
 }
 
-fn hides_context(line: &Line, grammar: &Grammar) -> bool {
+fn hides_context(line: &Line<'_>, grammar: &Grammar) -> bool {
+    let stages = line.stages();
     // What the pipeline so far can print.
     let mut source = None;
-    line.stages().iter().any(|stage| {
-        let (rule, wrappers) = grammar.rules_for(stage).find(line.words(stage));
-        let words = line.words(stage).skip(wrappers);
-        let role = rule.map(|rule| rule.role);
-        let is_filter = stage.joint != Joint::Command;
-        if !is_filter {
-            source = None;
-        }
-        // A shell filter can name a file of its own.
-        if !is_filter || words.iter().any(|word| word.contains(&b'/')) {
-            source = source.or(grammar.sensitive.find(words).0.map(|rule| rule.role));
-        }
-        match (source, role) {
-            (None, _) => false,
-            (_, Some(Role::Reshape)) => true,
-            (Some(Role::Keys), _) => is_filter || role == Some(Role::Select),
-            (_, Some(Role::Select) | None) => names_pem_marker(words.skip(words.len().min(1))),
-            _ => false,
-        }
+    line.flaw == Some(Flaw::TooComplex)
+        || stages.iter().any(|stage| {
+            let (rule, wrappers) = grammar.find(stage, line.words(stage));
+            let role = rule.map(|rule| rule.role);
+            if stages.len() == 1 && !matches!(role, Some(Role::Select | Role::Reshape)) {
+                return false;
+            }
+            let words = line.words(stage).skip(wrappers);
+            let is_filter = stage.joint != Joint::Command;
+            let own = grammar.sensitive.find(words).0.map(|rule| rule.role);
+            if !is_filter {
+                source = own;
+            } else if grammar.pipes_reach_shell() && (own == Some(Role::Keys) || names_file(words))
+            {
+                source = source.filter(|&role| role == Role::Keys).or(own).or(source);
+            }
+            match (source, role) {
+                (None, _) => false,
+                (_, Some(Role::Reshape)) => true,
+                (Some(Role::Keys), _) => is_filter || role == Some(Role::Select),
+                (_, Some(Role::Select) | None) => names_pem_marker(words),
+                _ => false,
+            }
+        })
+}
+
+/// Whether a shell filter may read a file of its own, as in `true | cut -c 5- /etc/shadow`.
+fn names_file(words: Words<'_>) -> bool {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-~*".contains(byte);
+    words.texts().skip(1).any(|word| {
+        word.iter().all(is_name)
+            && word.iter().any(|byte| b"/.*".contains(byte))
+            && word.len() > 1
+            && !word.starts_with(b"-")
+            && !word.ends_with(b"/")
     })
 }
 
@@ -95,5 +112,5 @@ fn names_pem_marker(words: Words<'_>) -> bool {
             .iter()
             .any(|glob| glob_matches(glob.as_bytes(), word, false))
     };
-    words.iter().any(is_marker)
+    words.texts().any(is_marker)
 }

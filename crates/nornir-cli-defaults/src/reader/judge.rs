@@ -20,25 +20,22 @@ pub(super) enum Cause {
 }
 
 impl Cause {
-    /// Whether the line is read as disruptive, so that no other platform can vouch for it.
-    fn is_veto(self) -> bool {
+    /// Of two causes, the one that understood more of the line explains it better.
+    fn depth(self) -> (usize, bool) {
         match self {
-            Self::Flaw(flaw) => !flaw.is_mild(),
-            Self::Stage(_, rule) => rule.is_some_and(|rule| matches!(rule.role, Role::Refuse(_))),
+            Self::Flaw(_) => (0, true),
+            Self::Stage(index, rule) => (index, rule.is_some()),
         }
     }
+}
 
-    /// Ranks causes by how much they tell: a veto, then how far the line was understood.
-    fn weight(self) -> (bool, usize, bool) {
-        match self {
-            Self::Flaw(flaw) => (
-                self.is_veto(),
-                usize::from(flaw == Flaw::Help),
-                flaw == Flaw::Help,
-            ),
-            Self::Stage(index, rule) => (self.is_veto(), index, rule.is_some()),
-        }
-    }
+/// What one platform makes of a line.
+enum Reading {
+    ReadOnly,
+    /// Another platform may vouch for the line.
+    NotUnderstood(Cause),
+    /// None may.
+    Disruptive(Cause),
 }
 
 /// The platforms on which a line passes, or the most telling objection to it.
@@ -48,36 +45,26 @@ pub(super) fn judge(
     allowed: &[AllowedCommand],
 ) -> Result<PlatformSet, Objection> {
     let uninformed = matches!(target, Target::Unknown | Target::AnyOf(PlatformSet::EMPTY));
-    // Without special characters, a shell and a network CLI split a line alike.
-    let plain = typed
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'*'..=b':' | b'_'));
-    let mut line = Line::new();
-    let mut split_as = None;
+    let mut line = Line::new(typed);
     let mut passing = PlatformSet::EMPTY;
     let mut objection: Option<Objection> = None;
     for platform in target.platforms().iter() {
         let grammar = Grammar::of(platform);
-        let syntax = match grammar.syntax {
-            Syntax::Shell | Syntax::CliThenShell if plain => Syntax::Cli,
-            syntax => syntax,
-        };
-        if split_as.replace(syntax) != Some(syntax) {
-            line.split(typed.as_bytes(), syntax);
-        }
+        line.split(grammar.syntax);
         let is_allowed = |stage: &Stage| {
             let any_case = grammar.syntax != Syntax::Shell;
             allowed
                 .iter()
                 .any(|allowance| allowance.covers(&typed[stage.typed()], platform, any_case))
         };
-        match object(&line, grammar, uninformed, is_allowed) {
-            None => passing.insert(platform),
-            Some(cause) if cause.is_veto() => return Err(Objection { platform, cause }),
-            Some(cause) if objection.is_none_or(|best| cause.weight() > best.cause.weight()) => {
-                objection = Some(Objection { platform, cause });
+        match read(&line, grammar, uninformed, is_allowed) {
+            Reading::ReadOnly => passing.insert(platform),
+            Reading::Disruptive(cause) => return Err(Objection { platform, cause }),
+            Reading::NotUnderstood(cause) => {
+                if objection.is_none_or(|best| cause.depth() > best.cause.depth()) {
+                    objection = Some(Objection { platform, cause });
+                }
             }
-            Some(_) => {}
         }
     }
     objection
@@ -85,57 +72,80 @@ pub(super) fn judge(
         .map_or(Ok(passing), Err)
 }
 
-/// Whether a word is one reading command of `platform`, as the argument of `vtysh -c` must be.
-pub(super) fn is_plain_reading(word: &[u8], platform: Platform) -> bool {
+/// Whether a word is a read-only line of `platform`, as the argument of `vtysh -c` must be.
+pub(super) fn is_read_only(word: &[u8], platform: Platform) -> bool {
     str::from_utf8(word).is_ok_and(|typed| judge(typed, platform.into(), &[]).is_ok())
 }
 
-/// What one grammar has against a line. Every stage is read, as a later one may be a veto.
-fn object(
-    line: &Line,
+/// Reads on past a stage that is not understood, as a later one may be disruptive.
+fn read(
+    line: &Line<'_>,
     grammar: &'static Grammar,
     uninformed: bool,
     is_allowed: impl Fn(&Stage) -> bool,
-) -> Option<Cause> {
-    let mut mild = line.flaw.map(Cause::Flaw);
-    if mild.is_some_and(Cause::is_veto) {
-        return mild;
+) -> Reading {
+    if line.flaw == Some(Flaw::TooComplex) {
+        return Reading::Disruptive(Cause::Flaw(Flaw::TooComplex));
     }
+    let mut doubt = None;
+    // A network CLI rejects a command that it does not know, filters and all. A shell goes on.
+    let mut runs = false;
     let mut selecting = false;
     for (index, stage) in line.stages().iter().enumerate() {
         let words = line.words(stage);
         let is_command = stage.joint == Joint::Command;
-        if is_command && index > 0 && words.len() == 0 {
-            selecting = false;
+        if is_command && index > 0 && words.len() == 0 || !is_command && !runs {
             continue;
         }
-        let (rule, _) = grammar.rules_for(stage).find(words);
+        let (rule, _) = grammar.find(stage, words);
         let role = rule.map(|rule| rule.role);
-        let is_text = selecting && may_be_regex(stage.joint, grammar.regex_pipes);
-        selecting = is_text || !is_command && role == Some(Role::Select);
-        if redirects(stage.angle, selecting, grammar.regex_pipes) {
-            return Some(Cause::Flaw(Flaw::Redirect));
+        let passes = matches!(role, Some(Role::Read | Role::Select | Role::Reshape))
+            || is_command && is_allowed(stage);
+        runs |= passes || rule.is_some() || grammar.syntax == Syntax::Shell;
+
+        let is_text = stage.joint == Joint::QuotedPipe
+            || selecting && may_be_regex(stage.joint, grammar.regex_pipes);
+        selecting = selecting && is_text || !is_command && role == Some(Role::Select);
+        if runs && redirects(stage.angle, selecting, grammar.regex_pipes) {
+            return Reading::Disruptive(Cause::Flaw(Flaw::Redirect));
         }
-        match role {
-            Some(Role::Read | Role::Select | Role::Reshape) => {}
-            _ if is_command && is_allowed(stage) => {}
-            Some(Role::Refuse(_)) if uninformed && is_command && is_short_show(words, grammar) => {
-                mild = mild.or(Some(Cause::Stage(index, None)));
+        if passes {
+            continue;
+        }
+        let is_disruptive = match role {
+            Some(Role::Refuse(_)) => !(uninformed && is_command && is_short_show(words, grammar)),
+            None if !is_command && grammar.pipes_reach_shell() => {
+                !uninformed || names_path_or_option(words)
             }
-            Some(Role::Refuse(_)) => return Some(Cause::Stage(index, rule)),
-            _ if is_text => {}
-            _ => mild = mild.or(Some(Cause::Stage(index, rule))),
+            _ => false,
+        };
+        if is_disruptive {
+            return Reading::Disruptive(line.flaw.map_or(Cause::Stage(index, rule), Cause::Flaw));
+        } else if !is_text {
+            doubt = doubt.or(Some(Cause::Stage(index, rule)));
         }
     }
-    mild
+    match (line.flaw, doubt) {
+        (Some(flaw @ Flaw::Punctuation(_)), _) => Reading::NotUnderstood(Cause::Flaw(flaw)),
+        (Some(flaw), _) if runs => Reading::Disruptive(Cause::Flaw(flaw)),
+        (flaw, doubt) => doubt
+            .or(flaw.map(Cause::Flaw))
+            .map_or(Reading::ReadOnly, Reading::NotUnderstood),
+    }
+}
+
+/// Tells `|/sbin/halt` and `|wipefs -a` from the second half of `include Gi|Te`.
+fn names_path_or_option(words: Words<'_>) -> bool {
+    words
+        .texts()
+        .any(|word| matches!(word, [b'/' | b'-' | b'~', _, ..] | [b'.', b'/' | b'.', ..]))
 }
 
 fn may_be_regex(joint: Joint, pipes: RegexPipes) -> bool {
     match joint {
-        Joint::Command => false,
+        Joint::Command | Joint::QuotedPipe => false,
         Joint::Pipe => pipes == RegexPipes::All,
         Joint::TightPipe => pipes != RegexPipes::None,
-        Joint::QuotedPipe => true,
     }
 }
 
@@ -157,7 +167,7 @@ fn is_short_show(words: Words<'_>, grammar: &Grammar) -> bool {
                 .iter()
                 .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
     };
-    let mut words = words.iter();
+    let mut words = words.texts();
     grammar.syntax == Syntax::Shell
         && words.next() == Some(b"sh")
         && words.next().is_some_and(is_keyword)

@@ -17,6 +17,7 @@
 
 mod allowed;
 mod grammar;
+mod group;
 mod guard;
 mod hints;
 mod judge;

@@ -1,12 +1,14 @@
 //! The patterns that grammars are written in. `docs/commands.md` describes the notation.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::group::{self, Groups};
 use super::judge;
-use super::lexer::{Words, initial};
+use super::lexer::{Word, Words};
 use super::platform::Platform;
 
 /// How short a keyword of a passing rule may be cut, unless it says otherwise.
@@ -94,7 +96,7 @@ impl Pattern {
     }
 
     /// Bit `n` of `states` is set where the next word could be matched by term `n`.
-    fn step(&self, states: u32, word: &[u8]) -> u32 {
+    fn step(&self, states: u32, word: Word<'_>) -> u32 {
         let mut matched = 0;
         let mut left = states;
         while let Some(term) = self.terms.get(left.trailing_zeros() as usize) {
@@ -120,29 +122,29 @@ impl Pattern {
         states >> self.terms.len() != 0
     }
 
-    /// The initials that the first word can have, as bits.
-    pub(super) fn first_initials(&self) -> u64 {
+    /// The groups that the first word can be in.
+    pub(super) fn first_groups(&self) -> Groups {
         let leading = self
             .terms
             .iter()
             .take(self.optional.trailing_ones() as usize + 1);
-        leading.fold(0, |initials, term| initials | term.initials)
+        leading.fold(0, |groups, term| groups | term.groups)
     }
 
-    /// For each term that some word after the first must match, the initials that it accepts.
-    pub(super) fn later_initials(&self) -> impl Iterator<Item = u64> {
+    /// For each term that some word after the first must match, the groups that it accepts.
+    pub(super) fn later_groups(&self) -> impl Iterator<Item = Groups> {
         let terms = self.terms.iter().enumerate();
         let required = terms.filter(|(index, _)| self.optional >> index & 1 == 0);
-        required.skip(1).map(|(_, term)| term.initials)
+        required.skip(1).map(|(_, term)| term.groups)
     }
 
     /// For each of the words, which match this pattern, the keyword that it stands for.
     pub(super) fn keywords(&self, words: Words<'_>) -> Vec<Option<String>> {
         let mut states = self.skip_optional(1);
-        let keyword_of = |word: &[u8]| {
+        let keyword_of = |word: Word<'_>| {
             let terms = self.terms.iter().enumerate();
             let mut candidates = terms.filter(|(index, _)| states >> index & 1 != 0);
-            let keyword = candidates.find_map(|(_, term)| term.keyword(word));
+            let keyword = candidates.find_map(|(_, term)| term.keyword(word.text));
             states = self.step(states, word);
             keyword
         };
@@ -152,8 +154,8 @@ impl Pattern {
 
 /// The choices for one word.
 struct Term {
-    choices: Vec<Choice>,
-    initials: u64,
+    choices: Vec<(Groups, Choice)>,
+    groups: Groups,
     style: Style,
 }
 
@@ -172,31 +174,31 @@ impl Term {
                 choices.push(Choice::parse(choice, style)?);
             }
         }
-        let initials = choices
-            .iter()
-            .fold(0, |initials, choice| initials | choice.initials());
+        let choices: Vec<_> = choices
+            .into_iter()
+            .map(|choice| (choice.groups(), choice))
+            .collect();
+        let groups = choices.iter().fold(0, |all, (groups, _)| all | groups);
         Ok(Self {
             choices,
-            initials,
+            groups,
             style,
         })
     }
 
-    fn matches(&self, word: &[u8]) -> bool {
-        self.initials >> initial(word) & 1 != 0
-            && self
-                .choices
-                .iter()
-                .any(|choice| choice.matches(word, self.style))
+    fn matches(&self, word: Word<'_>) -> bool {
+        let group = 1 << word.group;
+        let fits = |(groups, choice): &(Groups, Choice)| {
+            groups & group != 0 && choice.matches(word.text, self.style)
+        };
+        self.groups & group != 0 && self.choices.iter().any(fits)
     }
 
     fn keyword(&self, word: &[u8]) -> Option<String> {
-        let matching = self
-            .choices
-            .iter()
-            .filter(|choice| choice.matches(word, self.style));
+        let choices = self.choices.iter().map(|(_, choice)| choice);
+        let matching = choices.filter(|choice| choice.matches(word, self.style));
         let keywords = matching.filter_map(|choice| match choice {
-            Choice::Keyword { start, end, .. } => Some([*start, *end].concat()),
+            Choice::Keyword { keyword, .. } => Some(keyword.to_string()),
             Choice::Flags(_) => Some(String::from_utf8_lossy(word).into_owned()),
             _ => None,
         });
@@ -208,10 +210,9 @@ impl Term {
 enum Choice {
     /// `*`
     Any,
-    /// `sh[ow]`, `reload`, `--output`: at least `shortest` characters of `start` and `end`.
+    /// `sh[ow]`, `reload`, `--output`
     Keyword {
-        start: &'static str,
-        end: &'static str,
+        keyword: Cow<'static, str>,
         shortest: usize,
     },
     /// `*.log`
@@ -257,8 +258,7 @@ impl Choice {
             return Err("a keyword needs at least one letter".into());
         } else if let Some((start, end)) = between("", "]").and_then(|text| text.split_once('[')) {
             Self::Keyword {
-                start,
-                end,
+                keyword: [start, end].concat().into(),
                 shortest: start.len(),
             }
         } else {
@@ -269,42 +269,33 @@ impl Choice {
                 (false, _) => text.len(),
             };
             Self::Keyword {
-                start: text,
-                end: "",
+                keyword: text.into(),
                 shortest: shortest.min(text.len()),
             }
         })
     }
 
-    fn initials(&self) -> u64 {
+    fn groups(&self) -> Groups {
         match self {
-            Self::Keyword { start, .. } => 1 << initial(start.as_bytes()),
-            Self::Glob(glob) if !glob.starts_with('*') => 1 << initial(glob.as_bytes()),
-            Self::Flags(_) | Self::Option => 1 << initial(b"-"),
-            _ => u64::MAX,
+            Self::Keyword { keyword, shortest } => group::of_keyword(keyword.as_bytes(), *shortest),
+            Self::Glob(glob) => group::of_glob(glob.as_bytes()),
+            Self::Flags(_) | Self::Option => group::OPTIONS,
+            _ => Groups::MAX,
         }
     }
 
     fn matches(&self, word: &[u8], style: Style) -> bool {
         match self {
             Self::Any => true,
-            Self::Keyword {
-                start,
-                end,
-                shortest,
-            } => {
-                let word = if start.starts_with("--") {
+            Self::Keyword { keyword, shortest } => {
+                let word = if keyword.starts_with("--") {
                     option_name(word)
                 } else {
                     word
                 };
-                let mut keyword = start.bytes().chain(end.bytes());
+                let start = keyword.as_bytes().get(..word.len());
                 word.len() >= *shortest
-                    && word.iter().all(|&typed| {
-                        keyword
-                            .next()
-                            .is_some_and(|letter| same(letter, typed, style.abbreviated))
-                    })
+                    && start.is_some_and(|start| same(start, word, style.abbreviated))
             }
             Self::Glob(glob) => glob_matches(glob.as_bytes(), word, style.abbreviated),
             Self::Flags(letters) => {
@@ -326,7 +317,7 @@ impl Choice {
                     .and_then(|word| word.parse::<u64>().ok());
                 number.is_some_and(|number| number >= *least)
             }
-            Self::Command(platform) => judge::is_plain_reading(word, *platform),
+            Self::Command(platform) => judge::is_read_only(word, *platform),
             Self::Regex(source, compiled) => match compiled.get_or_init(|| compile(source).ok()) {
                 Some(regex) => regex.is_match(word),
                 None => style.wary,
@@ -347,14 +338,17 @@ pub(super) fn compile(source: &str) -> Result<Regex, regex::Error> {
         .build()
 }
 
-fn same(expected: u8, typed: u8, any_case: bool) -> bool {
-    expected == typed || any_case && expected.eq_ignore_ascii_case(&typed)
+fn same(expected: &[u8], typed: &[u8], any_case: bool) -> bool {
+    if any_case {
+        expected.eq_ignore_ascii_case(typed)
+    } else {
+        expected == typed
+    }
 }
 
 /// Whether `word` matches `glob`, in which `*` stands for any characters.
 pub(super) fn glob_matches(glob: &[u8], word: &[u8], any_case: bool) -> bool {
-    let equal =
-        |part: &[u8], typed: &[u8]| part == typed || any_case && part.eq_ignore_ascii_case(typed);
+    let equal = |part: &[u8], typed: &[u8]| same(part, typed, any_case);
     let mut parts = glob.split(|&byte| byte == b'*');
     let (Some(first), Some(last)) = (parts.next(), parts.next_back()) else {
         return equal(glob, word);

@@ -55,18 +55,18 @@ impl Refusal {
             Cause::Stage(index, rule) => (index, rule),
         };
         let grammar = Grammar::of(platform);
-        let mut line = Line::new();
-        line.split(typed.as_bytes(), grammar.syntax);
+        let mut line = Line::new(typed);
+        line.split(grammar.syntax);
         let stage = &line.stages()[index];
         let words = line.words(stage);
-        let (_, wrappers) = grammar.rules_for(stage).find(words);
+        let (_, wrappers) = grammar.find(stage, words);
         let pipe = if stage.joint == Joint::Command {
             ""
         } else {
             "| "
         };
         let said: Vec<String> = words
-            .iter()
+            .texts()
             .map(|word| String::from_utf8_lossy(word).into())
             .collect();
 

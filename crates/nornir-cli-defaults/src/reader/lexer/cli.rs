@@ -7,7 +7,8 @@ use super::{Angle, Flaw, Joint, Line};
 
 pub(super) fn split(line: &mut Line, typed: &[u8]) {
     let mut quote = None;
-    for (at, &byte) in typed.iter().enumerate() {
+    let mut at = 0;
+    while let Some(&byte) = typed.get(at) {
         match byte {
             b' ' => line.end_word(),
             b'"' | b'\'' => {
@@ -42,8 +43,9 @@ pub(super) fn split(line: &mut Line, typed: &[u8]) {
             b'&' => line.note(Flaw::Ampersand),
             b'`' => line.note(Flaw::Substitution),
             b'$' if matches!(typed.get(at + 1), Some(b'(' | b'{')) => line.note(Flaw::Substitution),
-            _ => line.push(byte),
+            _ => at += line.push_run(&typed[at..]) - 1,
         }
+        at += 1;
     }
     if quote.is_some() || typed.ends_with(b"\\") {
         line.note(Flaw::Unfinished);

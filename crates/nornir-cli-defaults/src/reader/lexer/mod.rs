@@ -6,6 +6,8 @@ mod shell;
 
 use std::ops::Range;
 
+use super::group::{self, Groups};
+
 /// The longest line, in bytes.
 pub(super) const MAX_LINE: usize = 1024;
 const MAX_WORDS: usize = 128;
@@ -26,13 +28,17 @@ pub(super) enum Syntax {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Flaw {
     // The mildest comes first: a line is known by its worst flaw.
-    #[error("has `{0}` where the device would interpret it. Put the text in single quotes")]
-    Special(char),
+    #[error("has `{0}` where a shell would interpret it. Put the text in single quotes")]
+    Punctuation(char),
+    #[error("has `{0}` where a shell would expand it. Put the text in single quotes")]
+    Expansion(char),
     #[error("uses scripting (`{0}`), which cannot be checked. Send one plain command")]
     Script(char),
     #[error("has `?`, which asks for help and leaves the line half typed. Leave it out")]
     Help,
-    #[error("is unfinished, so the device would join the next command to it. Close it")]
+    #[error(
+        "has an open quote, bracket or escape, so the device may join the next command to it. Close it"
+    )]
     Unfinished,
     #[error("redirects to or from a file. Leave that out; the output is returned to you")]
     Redirect,
@@ -42,13 +48,6 @@ pub(super) enum Flaw {
     Substitution,
     #[error("has over {MAX_WORDS} words or {MAX_STAGES} parts. Send a shorter command")]
     TooComplex,
-}
-
-impl Flaw {
-    /// Whether the line is merely not understood, as opposed to able to do harm.
-    pub(super) fn is_mild(self) -> bool {
-        self <= Self::Help
-    }
 }
 
 /// What comes before a stage.
@@ -79,8 +78,8 @@ pub(super) enum Angle {
 pub(super) struct Stage {
     pub(super) joint: Joint,
     pub(super) angle: Angle,
-    /// The [`initial`] of every word after the first.
-    initials: u64,
+    /// The groups of the words after the first.
+    later: Groups,
     words: (u16, u16),
     typed: (u16, u16),
 }
@@ -93,13 +92,17 @@ impl Stage {
 }
 
 /// A line of printable ASCII, split. The buffers are reused from one syntax to the next.
-pub(super) struct Line {
+pub(super) struct Line<'a> {
+    pub(super) typed: &'a str,
+    /// It has nothing that a shell and a network CLI would split differently.
+    plain: bool,
+    split_as: Option<Syntax>,
     /// The words, end to end, without their quotes.
     text: [u8; MAX_LINE],
     length: usize,
-    /// Word `n` is `text[bounds[n]..bounds[n + 1]]`.
-    bounds: [u16; MAX_WORDS + 1],
+    words: [Span; MAX_WORDS],
     word_count: usize,
+    word_start: usize,
     in_word: bool,
     stages: [Stage; MAX_STAGES],
     stage_count: usize,
@@ -107,13 +110,27 @@ pub(super) struct Line {
     pub(super) flaw: Option<Flaw>,
 }
 
-impl Line {
-    pub(super) fn new() -> Self {
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u16,
+    end: u16,
+    group: u8,
+}
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub(super) fn new(typed: &'a str) -> Self {
         Self {
+            typed,
+            plain: typed.bytes().fold(true, |plain, byte| {
+                plain & (is_plain(byte) | (byte == b' '))
+            }),
+            split_as: None,
             text: [0; MAX_LINE],
             length: 0,
-            bounds: [0; MAX_WORDS + 1],
+            words: [Span::default(); MAX_WORDS],
             word_count: 0,
+            word_start: 0,
             in_word: false,
             stages: [Stage::default(); MAX_STAGES],
             stage_count: 0,
@@ -122,9 +139,27 @@ impl Line {
         }
     }
 
-    pub(super) fn split(&mut self, typed: &[u8], syntax: Syntax) {
-        (self.length, self.word_count, self.stage_count) = (0, 0, 0);
+    /// Splits the line, unless it is already split this way.
+    #[inline]
+    pub(super) fn split(&mut self, syntax: Syntax) {
+        let syntax = match syntax {
+            Syntax::Shell | Syntax::CliThenShell if self.plain => Syntax::Cli,
+            _ => syntax,
+        };
+        if self.split_as.replace(syntax) != Some(syntax) {
+            self.split_anew(syntax);
+        }
+    }
+
+    fn split_anew(&mut self, syntax: Syntax) {
+        (
+            self.length,
+            self.word_start,
+            self.word_count,
+            self.stage_count,
+        ) = (0, 0, 0, 0);
         (self.open, self.flaw) = (Stage::default(), None);
+        let typed = self.typed.as_bytes();
         if typed.len() > MAX_LINE {
             return self.note(Flaw::TooComplex);
         }
@@ -148,8 +183,8 @@ impl Line {
     pub(super) fn words(&self, stage: &Stage) -> Words<'_> {
         Words {
             text: &self.text,
-            bounds: &self.bounds[stage.words.0.into()..=stage.words.1.into()],
-            initials: stage.initials,
+            spans: &self.words[stage.words.0.into()..stage.words.1.into()],
+            later: stage.later,
         }
     }
 
@@ -159,6 +194,15 @@ impl Line {
         self.in_word = true;
     }
 
+    /// Takes the first character of `rest`, and the plain ones after it. Returns how many.
+    fn push_run(&mut self, rest: &[u8]) -> usize {
+        let count = 1 + rest[1..].iter().take_while(|&&byte| is_plain(byte)).count();
+        self.text[self.length..][..count].copy_from_slice(&rest[..count]);
+        self.length += count;
+        self.in_word = true;
+        count
+    }
+
     fn end_word(&mut self) {
         if !std::mem::take(&mut self.in_word) {
             return;
@@ -166,12 +210,18 @@ impl Line {
         if self.word_count == MAX_WORDS {
             return self.note(Flaw::TooComplex);
         }
+        let (start, end) = (self.word_start, self.length);
+        let group = group::of(&self.text[start..end]);
         if self.word_count > self.open.words.0.into() {
-            let start = self.bounds[self.word_count].into();
-            self.open.initials |= 1 << initial(&self.text[start..self.length]);
+            self.open.later |= 1 << group;
         }
+        self.words[self.word_count] = Span {
+            start: start as u16,
+            end: end as u16,
+            group,
+        };
         self.word_count += 1;
-        self.bounds[self.word_count] = self.length as u16;
+        self.word_start = end;
     }
 
     /// Ends the open stage at `separator` and opens another after it.
@@ -200,39 +250,46 @@ impl Line {
     }
 }
 
+/// A character that is only ever part of a word, to a network CLI and to a shell.
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() | matches!(byte, b'*'..=b':' | b'_')
+}
+
 /// The words of a stage.
 #[derive(Clone, Copy)]
 pub(super) struct Words<'a> {
     text: &'a [u8],
-    bounds: &'a [u16],
-    /// One bit for the [`initial`] of each word after the first, and perhaps more.
-    pub(super) initials: u64,
+    spans: &'a [Span],
+    /// The groups of the words after the first, and perhaps more.
+    pub(super) later: Groups,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) group: u8,
 }
 
 impl<'a> Words<'a> {
     pub(super) fn len(self) -> usize {
-        self.bounds.len() - 1
+        self.spans.len()
     }
 
-    pub(super) fn iter(self) -> impl Iterator<Item = &'a [u8]> {
-        self.bounds
-            .windows(2)
-            .map(move |ends| &self.text[ends[0].into()..ends[1].into()])
+    pub(super) fn iter(self) -> impl Iterator<Item = Word<'a>> {
+        self.spans.iter().map(move |span| Word {
+            text: &self.text[span.start.into()..span.end.into()],
+            group: span.group,
+        })
+    }
+
+    pub(super) fn texts(self) -> impl Iterator<Item = &'a [u8]> {
+        self.iter().map(|word| word.text)
     }
 
     pub(super) fn skip(self, count: usize) -> Self {
         Self {
-            bounds: &self.bounds[count..],
+            spans: &self.spans[count..],
             ..self
         }
-    }
-}
-
-/// Sorts words into 64 groups by their first character, in either case. No word is in group 0.
-pub(super) fn initial(word: &[u8]) -> usize {
-    match word.first() {
-        Some(letter) if letter.is_ascii_alphabetic() => usize::from(letter & 31),
-        Some(other) => usize::from(other & 31) + 32,
-        None => 32,
     }
 }

@@ -21,6 +21,7 @@ pub(super) fn split(line: &mut Line, typed: &[u8], mut at: usize) {
             continue;
         }
         at += match rest {
+            [letter, ..] if letter.is_ascii_alphabetic() => line.push_run(rest),
             [b'\'' | b'"', ..] => quoted(line, rest),
             [b'\\', escaped, ..] => {
                 line.push(*escaped);
@@ -55,8 +56,10 @@ fn unquoted(line: &mut Line, rest: &[u8], at: usize) {
         b'<' | b'>' => line.note(Flaw::Redirect),
         b'\\' => line.note(Flaw::Unfinished),
         b'?' => line.note(Flaw::Help),
-        b'#' if !line.in_word => line.note(Flaw::Special('#')),
-        byte @ (b'(' | b')' | b'{' | b'}') => line.note(Flaw::Special(byte.into())),
+        b'#' if !line.in_word => line.note(Flaw::Punctuation('#')),
+        // `show () ( reboot )` defines a function for a later command to call.
+        b'(' if rest[1..].trim_ascii_start().starts_with(b")") => line.note(Flaw::Script('(')),
+        byte @ (b'(' | b')' | b'{' | b'}') => line.note(Flaw::Punctuation(byte.into())),
         _ => expandable(line, rest, b" |"),
     }
 }
@@ -88,7 +91,7 @@ fn expandable(line: &mut Line, rest: &[u8], inert: &[u8]) {
     match *rest {
         [b'`', ..] | [b'$', b'(', ..] => line.note(Flaw::Substitution),
         [sign @ (b'$' | b'!'), next, ..] if !inert.contains(&next) => {
-            line.note(Flaw::Special(sign.into()));
+            line.note(Flaw::Expansion(sign.into()));
         }
         _ => line.push(rest[0]),
     }
