@@ -1,0 +1,130 @@
+//! Searches a text for the stems of keywords, and hands each hit to the rule for that stem.
+//!
+//! A rule looks only a bounded way around its hit, and the search goes on after what the rule
+//! found, so time is linear whatever the lines look like.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, Input};
+use guardrail_core::redaction::{Span, credentials};
+
+use super::names::{self, Kind};
+use super::site::{Site, Text};
+use super::{formats, pairs, snmp, statements, tables, unix, words};
+
+type Rule = fn(&Site<'_>, &mut Vec<Span>);
+
+#[derive(Clone, Copy)]
+enum Stem {
+    /// Part of a name that [`names::kind`] judges.
+    Name,
+    /// Part of a word, all of which the rule is shown.
+    Word(Rule),
+    /// Text that the rule is shown as it is.
+    Exact(Rule),
+}
+
+use Stem::{Exact, Name, Word};
+
+/// Lower case. At most 64, of three bytes or more, keeps the search on SIMD.
+const STEMS: &[(&str, Stem)] = &[
+    ("pass", Name),
+    ("pwd", Name),
+    ("rootpw", Name),
+    ("-pw", Name),
+    ("_pw", Name),
+    ("bindpw", Name),
+    ("phash", Name),
+    ("secret", Name),
+    ("key", Name),
+    ("psk", Name),
+    ("cak", Name),
+    ("pmk", Name),
+    ("token", Name),
+    ("credential", Name),
+    ("communit", Name),
+    ("trap-group", Name),
+    ("auth", Name),
+    ("priv", Name),
+    ("encrypt-", Name),
+    ("ciphertext", Name),
+    ("snmp", Word(snmp::command)),
+    ("securityname", Word(snmp::security_name)),
+    ("security model", Exact(snmp::notification_user)),
+    ("com2sec", Word(unix::com2sec)),
+    ("sink", Word(unix::trap_sink)),
+    ("createuser", Word(unix::create_user)),
+    ("curl ", Exact(unix::curl_user)),
+    (":99999:", Exact(unix::shadow_entry)),
+    (" * ", Exact(unix::chap_secret)),
+    ("\t*\t", Exact(unix::chap_secret)),
+    ("pptpd", Exact(unix::chap_secret)),
+    ("l2tpd", Exact(unix::chap_secret)),
+    (": eap ", Exact(statements::password)),
+    ("md5", Exact(unix::ntp_key)),
+    ("sha1", Exact(unix::ntp_key)),
+    ("sha256", Exact(unix::ntp_key)),
+    (" spi ", Exact(statements::hex_keys)),
+    (" ipsec ", Exact(statements::controller_key)),
+    ("mgmt-user ", Exact(statements::management_user)),
+    (" hash2", Exact(formats::before_hash2)),
+    ("## secret-data", Exact(formats::before_secret_data)),
+    ("enc ", Exact(formats::fortios)),
+    ("-aq==", Exact(formats::pan_os)),
+    ("sha}", Exact(formats::ldap_hash)),
+];
+
+static SEARCHER: LazyLock<AhoCorasick> =
+    LazyLock::new(|| words::searcher(STEMS.iter().map(|(stem, _)| *stem)));
+
+/// Every secret in a text. The spans may overlap.
+pub(super) fn find(raw: &str) -> Vec<Span> {
+    let mut found = credentials::find(raw);
+    formats::hashes(raw, &mut found);
+    formats::key_lines(raw, &mut found);
+
+    let lower = raw.to_ascii_lowercase();
+    let text = Text { raw, lower: &lower };
+    let mut tables = tables::Tables::default();
+    let mut at = 0;
+    while let Some(hit) = SEARCHER.find(Input::new(&lower).range(at..)) {
+        let known = found.len();
+        let stem = STEMS[hit.pattern()].1;
+        let span = match stem {
+            Exact(_) => hit.range(),
+            Name | Word(_) => text.name_around(hit.range(), at),
+        };
+        match stem {
+            Exact(rule) => rule(&text.site(span.clone()), &mut found),
+            Word(rule) => {
+                rule(&text.site(span.clone()), &mut found);
+                named(text, span.clone(), &mut tables, &mut found);
+            }
+            Name => named(text, span.clone(), &mut tables, &mut found),
+        }
+        // A secret right after the hit is skipped. One further on may have others before it.
+        at = match found.get(known) {
+            Some(secret) if secret.start <= span.end + 16 => secret.end.max(span.end),
+            // The blank that ends one stem may begin the next.
+            _ => span.end - usize::from(lower[..span.end].ends_with(' ')),
+        };
+    }
+    found
+}
+
+fn named(text: Text<'_>, name: Span, tables: &mut tables::Tables, found: &mut Vec<Span>) {
+    let Some(kind) = names::kind(&text.lower[name.clone()]) else {
+        return;
+    };
+    let site = text.site(name);
+    let Some(kind) = names::in_context(kind, &site) else {
+        return;
+    };
+    if pairs::read(&site, kind, found) || tables.read(&site, kind, found) {
+        return;
+    }
+    match kind {
+        Kind::Community => snmp::community(&site, found),
+        _ => statements::read(&site, kind, found),
+    }
+}
