@@ -8,6 +8,10 @@ const CLIENT: &str = "NFPC01";
 const WORKER: &str = "NFPW01";
 const BROKER: &str = "NFPB01";
 
+// The services that the broker provides itself.
+pub(crate) const MANAGEMENT_SERVICE: &str = "mmi.service.broker";
+pub(crate) const INVENTORY_SERVICE: &str = "sid.service.broker";
+
 // Commands are four ASCII characters, not single bytes.
 pub(crate) const READY: &str = "0x01";
 pub(crate) const KEEPALIVE: &str = "0x02";

@@ -3,11 +3,11 @@
 use bytes::Bytes;
 use serde_json::{Value, json};
 use task_metadata::{Job, Recipients, RunnerError, Updates};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::course::{Course, MAX_TIMEOUT};
 use super::switchboard::{Line, NotOpened, Switchboard};
-use super::uptime;
+use super::uptime::Inquiry;
 use crate::wire;
 
 /// A NorFab worker drops a job that is nested about 250 deep, without a word.
@@ -19,15 +19,12 @@ pub(super) async fn run(
     updates: Updates<'_>,
 ) -> Result<(), RunnerError> {
     let (mut course, mut line) = dispatch(switchboard, &job, updates).await?;
+    let mut inquiry = Inquiry::new(switchboard, &job.service);
     loop {
         let workers = course.names();
-        let inquiry = async {
-            sleep(switchboard.broker.limits.holdtime).await;
-            Box::pin(uptime::start_times(switchboard, &job.service, workers)).await
-        };
         tokio::select! {
             outcome = course.follow(&mut line) => return outcome,
-            start_times = inquiry => course.note_start_times(&start_times),
+            start_times = inquiry.next(workers) => course.note_start_times(&start_times),
         }
     }
 }

@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 
 use self::switchboard::Switchboard;
 use crate::connection::{self, Connection};
-use crate::{Broker, LinkError};
+use crate::{Broker, LinkError, wire};
 
 /// A client of a NorFab fabric. Any number of jobs can run on it at once.
 ///
@@ -52,12 +52,16 @@ impl Client {
     /// The merged inventory that the broker has for a worker, if any entry matches its name.
     pub async fn inventory(&self, worker: &str) -> Result<Option<Value>, LinkError> {
         let question = json!({"task": "get_inventory", "kwargs": {"name": worker}});
-        match self.switchboard.ask("sid.service.broker", &question).await {
+        match self
+            .switchboard
+            .ask(wire::INVENTORY_SERVICE, &question)
+            .await
+        {
             Ok(Value::Null) => Ok(None),
             Ok(inventory) => Ok(Some(inventory)),
             Err(_) => {
                 // Tells a broker that is gone from one that has no answer to this question.
-                self.switchboard.workers().await?;
+                self.switchboard.ping().await?;
                 Err(LinkError::NoInventory {
                     worker: worker.to_owned(),
                 })

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use omq_tokio::Message;
 use serde_json::{Value, json};
@@ -14,6 +15,9 @@ use super::roster::Roster;
 use crate::connection::{self, Closed, Connection, Sender};
 use crate::wire::{self, Reply};
 use crate::{Broker, LinkError, lock};
+
+/// The roster names whom an unacknowledged job may have reached, so it must not grow stale.
+const ROSTER_REFRESH: Duration = Duration::from_secs(60);
 
 /// A reply, or the news that the connection has ended.
 pub(super) type Incoming = Result<Reply, Closed>;
@@ -97,22 +101,35 @@ impl Switchboard {
 
     /// The broker sends clients no keepalives, so only its answers show that it is awake.
     pub(super) async fn keep_in_touch(self: Arc<Self>) {
+        let limits = self.broker.limits;
         loop {
-            sleep(self.broker.limits.keepalive).await;
-            if lock(&self.roster).is_older_than(self.broker.limits.keepalive / 2) {
-                // `route` acts on a silence that lasts.
+            sleep(limits.keepalive).await;
+            // Failures are left to `route`, which acts on a silence that lasts.
+            if lock(&self.roster).is_older_than(ROSTER_REFRESH) {
                 let _ = self.workers().await;
+            } else if !self.was_heard_within(limits.keepalive / 8) {
+                let _ = self.ping().await;
             }
         }
     }
 
     /// Succeeds if the broker was heard from just now, or answers when asked.
     pub(super) async fn confirm_awake(&self) -> Result<(), LinkError> {
-        let heard = lock(&self.state).heard;
-        if heard.is_none_or(|heard| heard.elapsed() > self.broker.limits.fresh) {
-            self.workers().await?;
+        if self.was_heard_within(self.broker.limits.fresh) {
+            return Ok(());
         }
-        Ok(())
+        self.ping().await
+    }
+
+    fn was_heard_within(&self, period: Duration) -> bool {
+        let heard = lock(&self.state).heard;
+        heard.is_some_and(|heard| heard.elapsed() <= period)
+    }
+
+    /// The broker logs every real question, but tells us "unsupported task" without a trace.
+    pub(super) async fn ping(&self) -> Result<(), LinkError> {
+        let question = json!({"task": "ping"});
+        self.ask(wire::INVENTORY_SERVICE, &question).await.map(drop)
     }
 
     /// Sends a conversation's first message. Under one lock, so that the line hears of the end of
@@ -157,7 +174,7 @@ impl Switchboard {
     pub(super) async fn workers(&self) -> Result<Vec<Worker>, LinkError> {
         let asked = Instant::now();
         let question = json!({"task": "show_workers", "kwargs": {}});
-        let answer = self.ask("mmi.service.broker", &question).await?;
+        let answer = self.ask(wire::MANAGEMENT_SERVICE, &question).await?;
         let rows = answer.as_array().ok_or_else(|| self.silent())?;
         let mut roster = lock(&self.roster);
         roster.update(rows, asked, Instant::now());

@@ -7,40 +7,65 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use serde_json::Value;
 use task_metadata::{Job, JobUpdate, Object, Recipients};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, timeout};
 
 use super::job::dispatch;
 use super::switchboard::Switchboard;
 use crate::lock;
 
-/// For each worker that tells its uptime, a moment at which its process had not yet started.
-pub(super) async fn start_times(
-    switchboard: &Switchboard,
-    service: &str,
-    workers: Vec<String>,
-) -> HashMap<String, Instant> {
-    let job = Job {
-        id: super::unique_id(),
-        service: service.to_owned(),
-        recipients: Recipients::Named(workers),
-        task: "get_stats".to_owned(),
-        arguments: Object::new(),
-        timeout: switchboard.broker.limits.grace,
-    };
-    let (asked, times) = (Instant::now(), Mutex::new(HashMap::new()));
-    let note = |update| {
-        // The uptime is rounded down to whole seconds.
-        if let JobUpdate::Finished { worker, result } = update
-            && let Some(uptime) = result["result"]["process"]["uptime_seconds"].as_u64()
-            && let Some(time) = asked.checked_sub(Duration::from_secs(uptime.saturating_add(1)))
-        {
-            lock(&times).insert(worker, time);
+/// Asks the workers of one service, again and again.
+pub(super) struct Inquiry<'a> {
+    switchboard: &'a Switchboard,
+    service: &'a str,
+    /// Tasks that tell the uptime, and where in their result. Each release has one of them.
+    sources: [(&'static str, &'static str); 2],
+}
+
+impl<'a> Inquiry<'a> {
+    pub(super) fn new(switchboard: &'a Switchboard, service: &'a str) -> Self {
+        let sources = [
+            ("get_stats", "/result/process/uptime_seconds"),
+            ("get_watchdog_stats", "/result/uptime_seconds"),
+        ];
+        Self {
+            switchboard,
+            service,
+            sources,
         }
-    };
-    if let Ok((mut course, mut line)) = dispatch(switchboard, &job, &note).await {
-        // Whoever does not answer now is asked again in the next round.
-        let _ = tokio::time::timeout(job.timeout, course.follow(&mut line)).await;
     }
-    std::mem::take(&mut lock(&times))
+
+    /// After a pause, gives for each worker that answers a moment before its process started.
+    pub(super) async fn next(&mut self, workers: Vec<String>) -> HashMap<String, Instant> {
+        let limits = self.switchboard.broker.limits;
+        sleep(limits.holdtime).await;
+        let ((task, pointer), count) = (self.sources[0], workers.len());
+        let job = Job {
+            id: super::unique_id(),
+            service: self.service.to_owned(),
+            recipients: Recipients::Named(workers),
+            task: task.to_owned(),
+            arguments: Object::new(),
+            timeout: limits.grace,
+        };
+        let (asked, times) = (Instant::now(), Mutex::new(HashMap::new()));
+        let note = |update| {
+            // The uptime is rounded down to whole seconds.
+            if let JobUpdate::Finished { worker, result } = update
+                && let Some(uptime) = result.pointer(pointer).and_then(Value::as_u64)
+                && let Some(time) = asked.checked_sub(Duration::from_secs(uptime.saturating_add(1)))
+            {
+                lock(&times).insert(worker, time);
+            }
+        };
+        if let Ok((mut course, mut line)) = dispatch(self.switchboard, &job, &note).await {
+            // Whoever does not answer now is asked again in the next round.
+            let outcome = timeout(job.timeout, course.follow(&mut line)).await;
+            if outcome == Ok(Ok(())) && lock(&times).len() < count {
+                self.sources.reverse();
+            }
+        }
+        std::mem::take(&mut lock(&times))
+    }
 }

@@ -259,3 +259,17 @@ async fn jobs_can_be_looked_up_but_tokens_cannot() {
     let jobs = json!({"total_jobs": 6, "jobs_by_status": {"COMPLETED": 5, "STARTED": 1}});
     assert_eq!(stats["result"]["jobs"], jobs);
 }
+
+#[tokio::test]
+async fn large_results_that_are_asked_for_at_once_all_arrive() {
+    let mut fabric = Fabric::join(Fake::bind("tcp://127.0.0.1:0", None).await).await;
+    let text = "x".repeat(4 << 20);
+    let result = fabric.run("1", "own", json!({"text": text})).await;
+    assert_eq!(result["result"]["text"], text);
+    for _ in 0..8 {
+        fabric.order(GET, "1", "{}").await;
+    }
+    for _ in 0..8 {
+        assert!(fabric.fake.expect(RESPONSE).await.0[8].len() > text.len());
+    }
+}
