@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use omq_tokio::Message;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const CLIENT: &str = "NFPC01";
 const WORKER: &str = "NFPW01";
@@ -39,6 +39,11 @@ pub(crate) fn request(
     body: Bytes,
 ) -> Message {
     message(&["", CLIENT, command, service, target, id], Some(body))
+}
+
+/// From a client, for one worker's result.
+pub(crate) fn get(service: &str, worker: &str, id: &str) -> Message {
+    request(GET, service, &json!([worker]).to_string(), id, "{}".into())
 }
 
 /// From a worker, about itself.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use task_metadata::{Job, JobUpdate, Object, Recipients, RunnerError, Status, TaskResult, Updates};
 use tokio::time::Instant;
 
@@ -13,6 +13,9 @@ use crate::wire;
 
 /// Keeps deadlines within what a clock can hold.
 pub(super) const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// A nudge asks for a job that does not exist, so that its answer is small and goes nowhere.
+const NUDGE_ID: &str = "no-such-job";
 
 pub(super) struct Course<'a> {
     switchboard: &'a Switchboard,
@@ -31,7 +34,10 @@ impl<'a> Course<'a> {
         updates: Updates<'a>,
     ) -> Self {
         let (limits, timeout) = (switchboard.broker.limits, job.timeout.min(MAX_TIMEOUT));
-        let start = |name: &String| Progress::new(name.clone(), timeout, limits);
+        let start = |name: &String| {
+            let announces = switchboard.roster().announces(name);
+            Progress::new(name.clone(), timeout, limits, announces)
+        };
         let awaited = workers.iter().map(start).collect();
         updates(JobUpdate::Dispatched { workers });
         Self {
@@ -50,7 +56,7 @@ impl<'a> Course<'a> {
         updates: Updates<'a>,
     ) -> Result<Self, RunnerError> {
         let workers = match &job.recipients {
-            Recipients::All => switchboard.last_known(&job.service),
+            Recipients::All => switchboard.roster().names_in(&job.service),
             Recipients::Named(names) => names.clone(),
         };
         if workers.is_empty() {
@@ -113,15 +119,16 @@ impl<'a> Course<'a> {
                 self.given_up.push((progress.name.clone(), why));
                 return false;
             }
-            if progress.next_ask() <= now {
-                let (job, target) = (self.job, json!([progress.name]).to_string());
-                let get = wire::request(wire::GET, &job.service, &target, &job.id, "{}".into());
+            if progress.is_ask_due(now) {
+                let get = wire::get(&self.job.service, &progress.name, &self.job.id);
                 progress.asked(self.switchboard.send(get));
+            } else if progress.take_due_nudge(now) {
+                self.switchboard
+                    .send(wire::get(&self.job.service, &progress.name, NUDGE_ID));
             }
             true
         });
-        let due = |progress: &Progress| progress.next_ask().min(progress.deadline().0);
-        self.awaited.iter().map(due).min()
+        self.awaited.iter().map(Progress::next_step).min()
     }
 
     fn on_event(&mut self, event: &Value) {
@@ -131,7 +138,10 @@ impl<'a> Course<'a> {
         progress.is_running_job();
         let message = event["message"].as_str().unwrap_or_default();
         match event["event_type"].as_str() {
-            Some("result_ready") => progress.result_announced(),
+            Some("result_ready") => {
+                self.switchboard.roster().note_announcement(&progress.name);
+                progress.result_announced();
+            }
             Some("input_request") => {
                 progress.wants_input(&event["extras"]["input_request"], self.updates);
             }

@@ -9,11 +9,17 @@ use tokio::time::Instant;
 use crate::connection::Closed;
 use crate::limits::Limits;
 
-/// Workers announce their results, so polling is a fallback and must not load them.
-const FIRST_POLL: Duration = Duration::from_millis(100);
+/// Releases before 0.25 have no `result_ready`, so they are polled quickly at first.
+const FIRST_POLL: Duration = Duration::from_millis(10);
+
+/// For a worker that announces its results, polling is a fallback that must not load it.
+const FIRST_FALLBACK_POLL: Duration = Duration::from_millis(500);
 
 /// Older releases may announce a result just before they have stored it.
 const POLL_AFTER_ANNOUNCEMENT: Duration = Duration::from_millis(2);
+
+/// Older workers hold an answer for 100 ms unless another message arrives, so one is sent this soon.
+const NUDGE_AFTER: Duration = Duration::from_millis(5);
 
 /// An oversized message ends the connection without saying whose it was. A worker is blamed when
 /// that happens this many times in a row while its answer is awaited.
@@ -51,6 +57,8 @@ pub(super) struct Progress {
 
     next_ask: Instant,
     pause: Duration,
+    announces: bool,
+    nudge_at: Option<Instant>,
     /// Whether a request is unanswered. No second is sent soon, as each brings the whole result.
     awaiting_answer: bool,
     /// Whether the unanswered request was sent after the worker had accepted the job.
@@ -60,8 +68,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub(super) fn new(name: String, timeout: Duration, limits: Limits) -> Self {
+    pub(super) fn new(name: String, timeout: Duration, limits: Limits, announces: bool) -> Self {
         let now = Instant::now();
+        let pause = if announces {
+            FIRST_FALLBACK_POLL
+        } else {
+            FIRST_POLL
+        };
         Self {
             name,
             limits,
@@ -71,8 +84,10 @@ impl Progress {
             running_since: None,
             has_restarted: false,
             verdict: None,
-            next_ask: now + FIRST_POLL,
-            pause: FIRST_POLL,
+            next_ask: now + pause,
+            pause,
+            announces,
+            nudge_at: None,
             awaiting_answer: false,
             asked_after_acceptance: false,
             oversized: 0,
@@ -92,8 +107,18 @@ impl Progress {
         nearer.unwrap_or((self.overdue_at, GivenUp::Overdue))
     }
 
-    pub(super) fn next_ask(&self) -> Instant {
-        self.next_ask
+    /// When there is next something to do.
+    pub(super) fn next_step(&self) -> Instant {
+        let step = self.next_ask.min(self.deadline().0);
+        self.nudge_at.map_or(step, |nudge| nudge.min(step))
+    }
+
+    pub(super) fn is_ask_due(&self, now: Instant) -> bool {
+        self.next_ask <= now
+    }
+
+    pub(super) fn take_due_nudge(&mut self, now: Instant) -> bool {
+        self.nudge_at.take_if(|nudge| *nudge <= now).is_some() && self.awaiting_answer
     }
 
     pub(super) fn asked(&mut self, was_sent: bool) {
@@ -102,6 +127,7 @@ impl Progress {
             self.asked_after_acceptance = self.unaccepted_since.is_none();
         }
         self.awaiting_answer = was_sent;
+        self.nudge_at = (!self.announces).then(|| Instant::now() + NUDGE_AFTER);
         self.next_ask = Instant::now() + self.limits.retry;
     }
 
@@ -158,7 +184,7 @@ impl Progress {
     fn ask_later(&mut self) {
         self.awaiting_answer = false;
         self.next_ask = Instant::now() + self.pause;
-        self.pause = (self.pause * 2).min(self.limits.retry);
+        self.pause = (self.pause * 4 / 3).min(self.limits.retry);
     }
 
     /// Reports each request once, although both an event and every poll tell of it.

@@ -1,6 +1,6 @@
 //! Which workers are alive, and which of them have joined anew since the last look.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -13,6 +13,8 @@ pub(super) struct Roster {
     /// When the last list arrived.
     answered: Option<Instant>,
     generations: u64,
+    /// The workers that have sent a `result_ready` since they joined.
+    announcers: HashSet<String>,
 }
 
 struct Member {
@@ -35,6 +37,7 @@ impl Roster {
             let generation = match previous.get(name) {
                 Some(known) if known.is_still(service, age, passed) => known.worker.generation,
                 _ => {
+                    self.announcers.remove(name);
                     self.generations += 1;
                     self.generations
                 }
@@ -46,10 +49,25 @@ impl Roster {
             };
             self.members.insert(name.to_owned(), Member { worker, age });
         }
+        self.announcers
+            .retain(|name| self.members.contains_key(name));
     }
 
     pub(super) fn workers(&self) -> impl Iterator<Item = &Worker> {
         self.members.values().map(|member| &member.worker)
+    }
+
+    pub(super) fn names_in(&self, service: &str) -> Vec<String> {
+        let workers = self.workers().filter(|worker| worker.service == service);
+        workers.map(|worker| worker.name.clone()).collect()
+    }
+
+    pub(super) fn announces(&self, worker: &str) -> bool {
+        self.announcers.contains(worker)
+    }
+
+    pub(super) fn note_announcement(&mut self, worker: &str) {
+        self.announcers.insert(worker.to_owned());
     }
 
     pub(super) fn is_older_than(&self, limit: Duration) -> bool {

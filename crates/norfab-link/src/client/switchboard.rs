@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use omq_tokio::Message;
@@ -105,7 +105,7 @@ impl Switchboard {
         loop {
             sleep(limits.keepalive).await;
             // Failures are left to `route`, which acts on a silence that lasts.
-            if lock(&self.roster).is_older_than(ROSTER_REFRESH) {
+            if self.roster().is_older_than(ROSTER_REFRESH) {
                 let _ = self.workers().await;
             } else if !self.was_heard_within(limits.keepalive / 8) {
                 let _ = self.ping().await;
@@ -176,16 +176,13 @@ impl Switchboard {
         let question = json!({"task": "show_workers", "kwargs": {}});
         let answer = self.ask(wire::MANAGEMENT_SERVICE, &question).await?;
         let rows = answer.as_array().ok_or_else(|| self.silent())?;
-        let mut roster = lock(&self.roster);
+        let mut roster = self.roster();
         roster.update(rows, asked, Instant::now());
         Ok(roster.workers().cloned().collect())
     }
 
-    /// The workers of a service when the broker last listed them.
-    pub(super) fn last_known(&self, service: &str) -> Vec<String> {
-        let roster = lock(&self.roster);
-        let workers = roster.workers().filter(|worker| worker.service == service);
-        workers.map(|worker| worker.name.clone()).collect()
+    pub(super) fn roster(&self) -> MutexGuard<'_, Roster> {
+        lock(&self.roster)
     }
 
     pub(super) fn disconnected(&self) -> LinkError {

@@ -59,6 +59,9 @@ impl Fake {
             while let Ok(message) = router.recv().await {
                 let text = |part: bytes::Bytes| String::from_utf8_lossy(&part).into_owned();
                 let frames = Frames(message.iter().map(text).collect());
+                if frames.0.get(6).is_some_and(|id| id == "no-such-job") {
+                    continue;
+                }
                 if frames.command() != wire::MMI {
                     let _ = received.send(frames);
                 } else if let Some(answer) = about_the_broker(&frames.body())
