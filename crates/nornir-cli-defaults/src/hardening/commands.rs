@@ -7,38 +7,14 @@ use super::values::{is_template, is_url};
 use crate::reader::{may_hide_secret_context, spell_out};
 
 /// A command with one of these words, however abbreviated, may print configuration, a file or keys.
-const SECRET_SOURCES: [&str; 31] = [
-    "accounts",
-    "archive",
-    "candidate-config",
-    "cat",
-    "checkpoint",
-    "community",
-    "configuration",
-    "current-configuration",
-    "derived-config",
-    "diagnostic-information",
-    "export",
-    "file",
-    "full-configuration",
-    "grep",
-    "head",
-    "history",
-    "info",
-    "keychain",
-    "more",
-    "password",
-    "rollback",
-    "running-config",
-    "saved-configuration",
-    "snmp-agent",
-    "snmp-server",
-    "startup-config",
-    "tacacs-server",
-    "tail",
-    "tech-support",
-    "user-account",
-    "write",
+#[rustfmt::skip]
+const SECRET_SOURCES: &[&str] = &[
+    "accounts", "archive", "candidate-config", "cat", "checkpoint", "configuration",
+    "current-configuration", "derived-config", "diagnostic-information",
+    "export", "file", "full-configuration", "grep", "head", "history", "info", "keychain", "keys",
+    "local-user", "more", "password", "printenv", "rollback", "running-config",
+    "runningconfiguration", "saved-configuration", "session-config", "snmp-agent", "snmp-server",
+    "startup-config", "tacacs-server", "tail", "tech-support", "user-account", "write",
 ];
 
 /// One call's commands, and what happens to their output.

@@ -78,7 +78,8 @@ struct Request<'a> {
     separator: Option<&'a str>,
     template: Option<&'a str>,
     parsed: bool,
-    filtered: bool,
+    /// Whether a filter is worth the full test for emptiness.
+    suspect_filter: bool,
 }
 
 impl TaskGuard {
@@ -134,7 +135,7 @@ impl TaskGuard {
             request.note(value, rule);
         }
         if self.layers.arguments
-            && request.filtered
+            && request.suspect_filter
             && let Some(filter) = empty_filter(arguments)
         {
             return Err(Cause::EmptyFilter(filter).into());
@@ -287,7 +288,7 @@ impl<'a> Request<'a> {
             Some(Kind::Commands) => self.commands = Some((value, rule)),
             Some(Kind::Separator) => self.separator = value.as_str(),
             Some(Kind::StockTemplate) => self.template = value.as_str(),
-            Some(kind) if kind.is_filter() => self.filtered = true,
+            Some(kind) if kind.is_filter() => self.suspect_filter |= values::may_be_empty(value),
             Some(kind) if kind.is_parser() => self.parsed |= !value.is_null() && value != false,
             _ => {}
         }

@@ -31,6 +31,15 @@ pub(super) fn items(value: &Value) -> &[Value] {
     }
 }
 
+/// Whether a filter's value may be empty, or may have an empty item between commas.
+pub(super) fn may_be_empty(value: &Value) -> bool {
+    let is_one_name = |item: &Value| {
+        item.as_str()
+            .is_some_and(|t| !t.is_empty() && !t.contains(','))
+    };
+    items(value).is_empty() || !items(value).iter().all(is_one_name)
+}
+
 /// Whether any string or key, at any depth, passes the test.
 pub(super) fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
     match value {

@@ -144,7 +144,7 @@ tasks:
     does: reads devices through Nornir and compares them with NetBox
     effect: reads
     reach: service
-    uses: [netbox, filters]
+    uses: [netbox]
     arguments:
       check_bgp_communities: inert
       check_bgp_peerings: inert
@@ -160,6 +160,10 @@ tasks:
       ignore_deletions: inert
       sync_kwargs: !code_file holds arguments for other tasks, templates among them
       timeout: *timeout
+    undeclared:
+      FB: filter
+      FG: filter
+      FL: filter
 
   crud_list_objects:
     does: lists object types

@@ -40,7 +40,7 @@ tasks:
       repeat_interval: *repeats
       return_last: *repeats
       use_textfsm: !only_with {argument: plugin, values: [netmiko], kind: parser}
-      use_genie: !only_with {argument: plugin, values: [netmiko], kind: parser}
+      use_genie: !refused marks the host as failed where Genie is not installed
       ntfsm: parser
       new_line_char: separator
       normalize: &joins !refused can join commands into one that was never checked
