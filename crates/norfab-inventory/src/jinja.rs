@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use minijinja::{ErrorKind, Value, context};
+use minijinja::value::Kwargs;
+use minijinja::{ErrorKind, State, Value, context, filters};
 
 use crate::source::{MAX_BYTES, too_large};
 use crate::{Environment, Error};
@@ -15,6 +16,9 @@ pub(crate) fn render(path: &Path, text: &str, environment: &Environment) -> Resu
     let mut jinja = minijinja::Environment::new();
     jinja.set_fuel(Some(FUEL));
     jinja.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    jinja.add_filter("default", default);
+    jinja.add_filter("d", default);
+    jinja.add_filter("int", int);
     let variables = context! { env => Value::from(environment.variables.clone()) };
 
     let mut output = Bounded(Vec::new());
@@ -30,6 +34,45 @@ pub(crate) fn render(path: &Path, text: &str, environment: &Environment) -> Resu
             None => Error::in_file(path, describe(&error)),
         })?;
     Ok(String::from_utf8_lossy(&output.0).into_owned())
+}
+
+/// Jinja's `default`, which unlike MiniJinja's takes its arguments by name too.
+fn default(
+    value: Value,
+    fallback: Option<Value>,
+    boolean: Option<Value>,
+    named: Kwargs,
+) -> Result<Value, minijinja::Error> {
+    let fallback = fallback.or(named.get("default_value")?);
+    let boolean = boolean
+        .or(named.get("boolean")?)
+        .is_some_and(|b| b.is_true());
+    named.assert_all_used()?;
+    let missing = value.is_undefined() || (boolean && !value.is_true());
+    Ok(if missing {
+        fallback.unwrap_or_else(|| "".into())
+    } else {
+        value
+    })
+}
+
+/// Jinja's `int`, which unlike MiniJinja's allows spaces and gives 0 for what is not a number.
+fn int(
+    state: &State<'_, '_>,
+    value: Value,
+    fallback: Option<Value>,
+    base: Option<u32>,
+    named: Kwargs,
+) -> Result<Value, minijinja::Error> {
+    let trimmed = value.as_str().map(|text| Value::from(text.trim()));
+    let fallback = fallback.or(named.get("default")?).unwrap_or(0.into());
+    filters::int(
+        state,
+        &trimmed.unwrap_or(value),
+        Some(fallback),
+        base,
+        named,
+    )
 }
 
 fn describe(error: &minijinja::Error) -> String {

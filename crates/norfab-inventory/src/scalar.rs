@@ -54,7 +54,7 @@ impl Scalars {
     pub(crate) fn resolve_as(self, tag: &str, text: &str) -> Result<Value, &'static str> {
         match tag {
             "null" => Ok(Value::Null),
-            "str" | "timestamp" => Ok(text.into()),
+            "str" => Ok(text.into()),
             "int" | "float" | "bool" if self == Self::AsWritten => Ok(text.into()),
             "float" => number(float(text)),
             "int" if INTEGER.is_match(text) => number(integer(text)),

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 use crate::Scalars;
 
 const MAX_DEPTH: usize = 64;
+
+/// The parser numbers anchors from 1.
+const NO_ANCHOR: usize = 0;
 
 /// The values that anchors and aliases may copy. Each 64 bytes of text count as one more.
 const MAX_COPIED: usize = 1_000_000;
@@ -19,8 +22,9 @@ pub(crate) struct Fault {
 }
 
 pub(crate) fn parse(text: &str, scalars: Scalars) -> Result<Value, Fault> {
+    let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
     let mut builder = Builder {
-        parser: Parser::new_from_str(text),
+        parser: Parser::new_from_str_with_options(text, options),
         scalars,
         anchors: HashMap::new(),
         copied: 0,
@@ -29,11 +33,12 @@ pub(crate) fn parse(text: &str, scalars: Scalars) -> Result<Value, Fault> {
     let mut document = None;
     loop {
         match builder.next()? {
-            Event::StreamEnd => return Ok(document.unwrap_or_default()),
-            Event::DocumentStart(_) if document.is_some() => {
+            Event::StreamEnd { .. } => return Ok(document.unwrap_or_default()),
+            Event::DocumentStart { .. } if document.is_some() => {
                 return Err(builder.fault("a second YAML document begins; remove the `---`"));
             }
-            Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+            Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. } => {
+            }
             event => document = Some(builder.value(event, 0)?),
         }
     }
@@ -68,23 +73,41 @@ impl<'a> Builder<'a> {
             return Err(self.too_deep());
         }
         let (value, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
+            Event::Scalar {
+                value: text,
+                style,
+                anchor_id: anchor,
+                tag,
+                ..
+            } => {
                 let value = match self.tag_name(tag.as_deref())? {
                     Some(tag) => self.scalars.resolve_as(tag, &text),
-                    None if style == ScalarStyle::Plain => self.scalars.resolve(&text),
+                    None if matches!(style, ScalarStyle::Plain { .. }) => {
+                        self.scalars.resolve(&text)
+                    }
                     None => Ok(text.into()),
                 };
                 (value.map_err(|problem| self.fault(problem))?, anchor)
             }
-            Event::SequenceStart(anchor, tag) => {
+            Event::SequenceStart {
+                anchor_id: anchor,
+                tag,
+                ..
+            } => {
                 self.expect_tag(tag.as_deref(), "seq")?;
                 (self.sequence(depth + 1)?, anchor)
             }
-            Event::MappingStart(anchor, tag) => {
+            Event::MappingStart {
+                anchor_id: anchor,
+                tag,
+                ..
+            } => {
                 self.expect_tag(tag.as_deref(), "map")?;
                 (self.mapping(depth + 1)?, anchor)
             }
-            Event::Alias(anchor) => {
+            Event::Alias {
+                anchor_id: anchor, ..
+            } => {
                 let value = self.anchors.get(&anchor).cloned();
                 let value = value.ok_or_else(|| self.fault("an alias is inside its own anchor"))?;
                 self.count_copy(&value, depth)?;
@@ -92,19 +115,23 @@ impl<'a> Builder<'a> {
             }
             _ => return Err(self.fault("expected a value")),
         };
-        // The parser numbers anchors from 1.
-        if anchor != 0 {
-            self.count_copy(&value, depth)?;
-            self.anchors.insert(anchor, value.clone());
+        if anchor != NO_ANCHOR {
+            self.keep(anchor, value.clone(), depth)?;
         }
         Ok(value)
+    }
+
+    fn keep(&mut self, anchor: usize, value: Value, depth: usize) -> Result<(), Fault> {
+        self.count_copy(&value, depth)?;
+        self.anchors.insert(anchor, value);
+        Ok(())
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Value, Fault> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
-                Event::SequenceEnd => return Ok(items.into()),
+                Event::SequenceEnd { .. } => return Ok(items.into()),
                 event => items.push(self.value(event, depth)?),
             }
         }
@@ -115,9 +142,9 @@ impl<'a> Builder<'a> {
         let mut merged = Map::new();
         loop {
             let key = match self.next()? {
-                Event::MappingEnd if merged.is_empty() => return Ok(own.into()),
-                Event::MappingEnd => return Ok(merged.into_iter().chain(own).collect()),
-                Event::Scalar(key, ScalarStyle::Plain, _, None) if key == "<<" => None,
+                Event::MappingEnd { .. } if merged.is_empty() => return Ok(own.into()),
+                Event::MappingEnd { .. } => return Ok(merged.into_iter().chain(own).collect()),
+                event if matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. }))) => None,
                 event => Some(self.key(event, depth)?),
             };
             let line = self.line;
@@ -133,12 +160,15 @@ impl<'a> Builder<'a> {
 
     /// Keys are text as written, even `on` and `010`: JSON has no other kind.
     fn key(&mut self, event: Event<'a>, depth: usize) -> Result<String, Fault> {
-        let event = match event {
-            Event::Scalar(text, _, anchor, _) => {
-                Event::Scalar(text, ScalarStyle::SingleQuoted, anchor, None)
+        if let Event::Scalar {
+            value, anchor_id, ..
+        } = event
+        {
+            if anchor_id != NO_ANCHOR {
+                self.keep(anchor_id, value.as_ref().into(), depth)?;
             }
-            other => other,
-        };
+            return Ok(value.into_owned());
+        }
         match self.value(event, depth)? {
             Value::String(key) => Ok(key),
             _ => Err(self.fault("a key must be text; quote a value that starts with { or [")),
@@ -146,12 +176,9 @@ impl<'a> Builder<'a> {
     }
 
     fn tag_name<'t>(&self, tag: Option<&'t Tag>) -> Result<Option<&'t str>, Fault> {
-        match tag {
-            Some(tag) if !tag.is_yaml_core_schema() => {
-                Err(self.fault("unknown YAML tag; quote a value that starts with !"))
-            }
-            _ => Ok(tag.map(|tag| tag.suffix.as_str())),
-        }
+        let unknown = || self.fault("unknown YAML tag; quote a value that starts with !");
+        tag.map(|tag| tag.core_suffix().ok_or_else(unknown))
+            .transpose()
     }
 
     fn expect_tag(&self, tag: Option<&Tag>, expected: &str) -> Result<(), Fault> {

@@ -64,21 +64,42 @@ pub(super) fn negated(arguments: &Object) -> Result<bool, FilterError> {
 /// beside one that does narrow the call is not, and nor is `null`, which is each filter's default.
 pub fn empty_filter(arguments: &Object) -> Option<&'static str> {
     let given = |filter: &&str| arguments.get(*filter).is_some_and(|value| !value.is_null());
+    // FX only takes hosts away from "every device".
+    let choosing = FILTER_NAMES
+        .into_iter()
+        .filter(|filter| !matches!(*filter, "FX" | "FN"));
+    let mut reaches = choosing
+        .filter(given)
+        .map(|filter| (filter, reach(arguments, filter)));
     if matches!(negated(arguments), Ok(true)) {
-        let selects_none = |filter: &&str| arguments.get(*filter).is_some_and(is_empty);
-        return ["FL", "FM", "FT"].into_iter().find(selects_none);
+        let (filter, _) = reaches.find(|(_, reach)| *reach == Reach::NoHost)?;
+        return Some(filter);
     }
-    let selects_all = |filter: &&'static str| match items(arguments, filter) {
-        Ok(None) => true,
-        Ok(Some(items)) => matches!(*filter, "FC" | "FR") && items.contains(&""),
-        Err(_) => false,
-    };
-    // FX only takes hosts away from "every device", and NorFab does not apply FT at all.
-    let mut narrowing = SKIPPED_WHEN_EMPTY.into_iter().chain(["FL", "FM"]);
-    if !narrowing.clone().filter(given).all(|f| selects_all(&f)) {
-        return None;
+    let (first, _) = reaches.clone().next()?;
+    reaches
+        .all(|(_, reach)| reach == Reach::EveryHost)
+        .then_some(first)
+}
+
+/// What a filter selects in NorFab because of an empty value.
+#[derive(PartialEq)]
+enum Reach {
+    EveryHost,
+    NoHost,
+    NotEmpty,
+}
+
+fn reach(arguments: &Object, filter: &'static str) -> Reach {
+    match items(arguments, filter) {
+        Ok(None) => Reach::EveryHost,
+        Ok(Some(items)) if matches!(filter, "FC" | "FR") && items.contains(&"") => Reach::EveryHost,
+        Ok(Some(items)) if items.iter().all(|item| item.is_empty()) => match filter {
+            // NorFab does not pass FT on to nornir-salt.
+            "FT" => Reach::EveryHost,
+            _ => Reach::NoHost,
+        },
+        _ => Reach::NotEmpty,
     }
-    narrowing.find(given)
 }
 
 fn is_empty(value: &Value) -> bool {

@@ -14,6 +14,8 @@ mod arguments;
 mod filters;
 mod fleet;
 mod prefix;
+#[cfg(test)]
+mod tests;
 
 pub use arguments::{FILTER_NAMES, empty_filter};
 pub use filters::{FilterError, Filters};

@@ -17,6 +17,8 @@ mod filter_arguments;
 mod get_nornir_hosts;
 mod guardrails;
 mod prompts;
+#[cfg(test)]
+mod tests;
 
 pub use cli::{CliArguments, cli};
 pub use get_nornir_hosts::{GetNornirHostsArguments, HostDetails, get_nornir_hosts};

@@ -5,6 +5,8 @@ mod files;
 mod layers;
 mod plugins;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
