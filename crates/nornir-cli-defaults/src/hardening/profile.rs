@@ -11,7 +11,8 @@ use super::kind::Kind;
 
 const SHARED: &str = include_str!("profiles/shared.yaml");
 
-const SERVICES: [(&str, &str); 9] = [
+/// A service's later files add sets and tasks to its first.
+const SERVICES: [(&str, &str); 12] = [
     ("agent", include_str!("profiles/agent.yaml")),
     ("containerlab", include_str!("profiles/containerlab.yaml")),
     ("fakenos", include_str!("profiles/fakenos.yaml")),
@@ -20,6 +21,9 @@ const SERVICES: [(&str, &str); 9] = [
     ("filesharing", include_str!("profiles/filesharing.yaml")),
     ("netbox", include_str!("profiles/netbox.yaml")),
     ("nornir", include_str!("profiles/nornir.yaml")),
+    ("nornir", include_str!("profiles/nornir-inventory.yaml")),
+    ("nornir", include_str!("profiles/nornir-netconf.yaml")),
+    ("nornir", include_str!("profiles/nornir-snmp.yaml")),
     ("workflow", include_str!("profiles/workflow.yaml")),
 ];
 
@@ -121,9 +125,19 @@ struct Catalog {
 impl Catalog {
     fn load() -> Self {
         let read = |text| serde_yaml::from_str(text).expect("the tests load every profile");
+        let mut services = HashMap::<_, File>::new();
+        for (service, text) in SERVICES {
+            let file: File = read(text);
+            if let Some(first) = services.get_mut(service) {
+                first.sets.extend(file.sets);
+                first.tasks.extend(file.tasks);
+            } else {
+                services.insert(service, file);
+            }
+        }
         Self {
             shared: read(SHARED),
-            services: SERVICES.map(|(name, text)| (name, read(text))).into(),
+            services,
         }
     }
 }

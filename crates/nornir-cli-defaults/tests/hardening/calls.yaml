@@ -137,6 +137,7 @@
         FL: [ios]
       - runs
     - [nornir.parse_napalm, {getters: [facts, snmp_information]}, arguments ~ a getter]
+    - [nornir.snmp_bulkget, {repeating_oids: [1.3.6.1.5]}, arguments ~ snmp_bulkwalk]
     - [nornir.snmp_walk, {oid: 1.3.6.1.6.3.18}, arguments ~ communities]
     - [nornir.snmp_multiwalk, {oids: [1.3.6.1.2.1.1, 1.3.6]}, arguments ~ communities]
     - [nornir.get_nornir_hosts, {FO: {password__startswith: a}}, arguments ~ credentials]

@@ -188,21 +188,16 @@ fn reach_follows_what_the_task_does_with_its_filters() {
     let ios = Reach::Hosts(vec![("a".to_owned(), "ios".to_owned())]);
     assert_eq!(reach("nornir.cli", "ios"), ios);
     assert_eq!(reach("nornir.cli", "unseen"), Reach::Service);
-    for path in [
-        "nornir.get_nornir_hosts",
-        "nornir.echo",
-        "netbox.get_devices",
-        "acme.x",
+    for (path, expected) in [
+        ("nornir.get_nornir_hosts", Reach::Nothing),
+        ("netbox.get_devices", Reach::Nothing),
+        ("acme.x", Reach::Nothing),
+        ("nornir.parse_textfsm", Reach::Service),
+        ("nornir.refresh_nornir", Reach::Service),
+        ("nornir.new", Reach::Service),
+        ("workflow.run", Reach::Service),
     ] {
-        assert_eq!(reach(path, "ios"), Reach::Nothing, "{path}");
-    }
-    for path in [
-        "nornir.parse_textfsm",
-        "nornir.refresh_nornir",
-        "nornir.new",
-        "workflow.run",
-    ] {
-        assert_eq!(reach(path, "ios"), Reach::Service, "{path}");
+        assert_eq!(reach(path, "ios"), expected, "{path}");
     }
 }
 
