@@ -233,10 +233,10 @@ impl ResultGuardrail {
             Effect::Replace(checks, template) => {
                 let patterns = checks.patterns()?.into_iter();
                 let replacements = patterns.map(|pattern| Replacement::new(pattern, template));
-                let rewriter = replacements
-                    .collect::<Result<_, _>>()
-                    .and_then(Rewriter::new);
-                Step::Replace(rewriter.map_err(|error| Fault::new("replace", error.to_string()))?)
+                let replacements = replacements.collect::<Result<_, _>>();
+                let replacements =
+                    replacements.map_err(|error| Fault::new("replace", error.to_string()))?;
+                Step::Replace(Rewriter::new(replacements))
             }
         })
     }

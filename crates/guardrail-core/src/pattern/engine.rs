@@ -18,12 +18,15 @@ pub(super) type Slots = [Option<NonMaxUsize>];
 /// these limits in turn tells us, closely enough to bound the work of all attempts together.
 const BACKTRACK_LIMITS: [usize; 5] = [1 << 8, 1 << 12, 1 << 16, 1 << 20, 1 << 24];
 
-/// The steps that one search or substitution may still spend on backtracking.
+const LIMIT_GROWTH: usize = 16;
+
+/// The steps that one search or substitution may still spend on backtracking. A match earns steps
+/// by its length, so only work out of proportion to the text runs out.
 pub(super) struct Budget(usize);
 
 impl Budget {
     pub(super) fn for_text(text: &str) -> Self {
-        Self(text.len().saturating_mul(64).saturating_add(1 << 22))
+        Self(text.len().saturating_mul(2).saturating_add(1 << 25))
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), MatchError> {
@@ -144,6 +147,8 @@ impl Backtracker {
             match regex.as_ref().map_err(Clone::clone)?.captures_input(input) {
                 Ok(None) => return Ok(false),
                 Ok(Some(captures)) => {
+                    let length = captures.get(0).map_or(0, |found| found.range().len());
+                    budget.0 = budget.0.saturating_add(length * 2 * LIMIT_GROWTH);
                     for (group, pair) in slots.chunks_exact_mut(2).enumerate() {
                         let found = captures.get(group);
                         pair[0] = found.and_then(|found| NonMaxUsize::new(found.start()));
@@ -152,7 +157,7 @@ impl Backtracker {
                     return Ok(true);
                 }
                 Err(fancy_regex::Error::RuntimeError(RuntimeError::BacktrackLimitExceeded)) => {
-                    budget.spend(limit * 4)?;
+                    budget.spend(limit * LIMIT_GROWTH)?;
                 }
                 Err(_) => break,
             }

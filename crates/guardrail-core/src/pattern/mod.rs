@@ -30,7 +30,35 @@ const MAX_WEIGHT: u64 = 400_000;
 /// A regular expression with the syntax and meaning of Python 3.11's `re`.
 ///
 /// A pattern is checked in full by [`Pattern::new`] and compiled when first used. Clones share
-/// that work.
+/// that work. Matching takes linear time unless the pattern needs backtracking, which is limited:
+/// look-around, back-references, conditions and atomic groups do, as do `\b` in text that is not
+/// ASCII and `$` in text that ends with a newline.
+///
+/// ```
+/// use guardrail_core::{Pattern, Replacement};
+///
+/// assert!(Pattern::new("^reload$")?.search("reload\n")?);
+/// let hide = Replacement::new(Pattern::new(r"(key )\S+")?, r"\1X")?;
+/// assert_eq!(hide.sub("key s3cret")?, "key X");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Differences from Python
+///
+/// These are refused by [`Pattern::new`] or [`Replacement::new`], with a message that says so:
+///
+/// - `\N{name}`, the flag `t`, and group names that are not ASCII;
+/// - a condition on a group that has not ended before it;
+/// - a repeated group that can match nothing, such as `(a*)*`, in a substitution or beside a
+///   back-reference, condition or atomic group;
+/// - more than 64 KiB, groups nested more than 16 deep, or repeats far beyond `\w{1,500}`.
+///
+/// These are accepted and can differ:
+///
+/// - With the flag `i`, a back-reference compares letters beyond ASCII by case folding where Python
+///   compares their lower case, so `ς` repeats `σ` and `K` (the kelvin sign) does not repeat `k`.
+/// - With the flag `i`, a capital beyond U+FFFF in a set matches both of its cases; Python 3.11
+///   can miss it.
 #[derive(Clone)]
 pub struct Pattern(Arc<Shared>);
 

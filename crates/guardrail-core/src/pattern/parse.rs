@@ -7,7 +7,8 @@ use super::tree::{Anchor, Node, Width};
 use super::{PatternError, set};
 use crate::unicode;
 
-const MAX_NESTING: usize = 24;
+/// A level can become three in translation, and `fancy-regex` stops at 64.
+const MAX_NESTING: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Flags {

@@ -3,22 +3,25 @@
 //! One scan finds the keywords of all patterns. Each pattern then runs only on the lines around its
 //! own, and the places of the others follow its edits.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use memchr::memmem::Finder;
 
 use super::keyword::{Keyword, LOOK_ALIKES};
-use super::{MatchError, PatternError, Replacement};
+use super::{MatchError, Replacement};
 
 /// Occurrences this close share a span, which bounds the memory that spans take.
 const MERGE_GAP: usize = 64;
+/// The text is lower-cased in pieces that stay in the fastest cache while every word is sought.
+const CHUNK_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rewriter {
     steps: Vec<(Replacement, Option<Keyword>)>,
-    finder: AhoCorasick,
-    /// For each word of `finder`, the steps that it wakes.
-    woken: Vec<Vec<usize>>,
+    /// Each word to seek, and the steps that it wakes, in order.
+    words: Vec<(Finder<'static>, Vec<usize>)>,
+    longest_word: usize,
 }
 
 /// For each step, ordered spans that hold every occurrence of its keyword. Empty if none has any.
@@ -31,13 +34,13 @@ struct Edit {
 }
 
 impl Rewriter {
-    pub(crate) fn new(replacements: Vec<Replacement>) -> Result<Self, PatternError> {
+    pub(crate) fn new(replacements: Vec<Replacement>) -> Self {
         let with_keyword = |replacement: Replacement| {
             let keyword = Keyword::of(&replacement.pattern.0.tree);
             (replacement, keyword)
         };
         let steps: Vec<_> = replacements.into_iter().map(with_keyword).collect();
-        let mut woken = std::collections::BTreeMap::<String, Vec<usize>>::new();
+        let mut woken = BTreeMap::<String, Vec<usize>>::new();
         for (step, (_, keyword)) in steps.iter().enumerate() {
             let Some(keyword) = keyword else { continue };
             for word in LOOK_ALIKES
@@ -48,21 +51,20 @@ impl Rewriter {
                 woken.entry(word).or_default().push(step);
             }
         }
-        let finder = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(woken.keys())
-            .map_err(|error| PatternError::TooLarge(error.to_string()))?;
-        Ok(Self {
+        let longest_word = woken.keys().map(String::len).max().unwrap_or(0);
+        let words = woken
+            .into_iter()
+            .map(|(word, steps)| (Finder::new(&word).into_owned(), steps));
+        Self {
             steps,
-            finder,
-            woken: woken.into_values().collect(),
-        })
+            words: words.collect(),
+            longest_word,
+        }
     }
 
     /// Makes each substitution on what the one before it left, and counts the matches.
     pub(crate) fn rewrite(&self, text: &mut String) -> Result<usize, MatchError> {
-        let mut places = self.scan(text, std::iter::once(0..text.len()));
+        let mut places = self.scan(text, std::iter::once(0..text.len()), 0);
         let mut count = 0;
         let mut output = String::new();
         for (step, (replacement, keyword)) in self.steps.iter().enumerate() {
@@ -88,14 +90,38 @@ impl Rewriter {
         Ok(count)
     }
 
-    fn scan(&self, text: &str, spans: impl Iterator<Item = Range<usize>>) -> Places {
+    /// The places within `spans` of the steps from `first_step` on.
+    fn scan(
+        &self,
+        text: &str,
+        spans: impl Iterator<Item = Range<usize>>,
+        first_step: usize,
+    ) -> Places {
         let mut places = Places::new();
+        let mut chunk = Vec::new();
         for span in spans {
-            let input = aho_corasick::Input::new(text).span(span);
-            for found in self.finder.find_overlapping_iter(input) {
-                places.resize(self.steps.len(), Vec::new());
-                for &step in &self.woken[found.pattern()] {
-                    push_merged(&mut places[step], found.range());
+            for start in span.clone().step_by(CHUNK_BYTES) {
+                let end = span.end.min(start + CHUNK_BYTES + self.longest_word);
+                chunk.clear();
+                chunk.extend(
+                    text.as_bytes()[start..end]
+                        .iter()
+                        .map(u8::to_ascii_lowercase),
+                );
+                let ascii = chunk.is_ascii();
+                for (word, steps) in &self.words {
+                    if steps.last() < Some(&first_step) || ascii && !word.needle().is_ascii() {
+                        continue;
+                    }
+                    let mut from = 0;
+                    while let Some(offset) = word.find(&chunk[from..]) {
+                        let at = start + from + offset;
+                        places.resize(self.steps.len(), Vec::new());
+                        for &step in steps {
+                            insert_merged(&mut places[step], at..at + word.needle().len());
+                        }
+                        from += offset + 1;
+                    }
                 }
             }
         }
@@ -104,15 +130,15 @@ impl Rewriter {
 
     /// Brings the places of the steps from `first_step` on up to date with the edited text.
     fn follow(&self, edits: &[Edit], text: &str, places: &mut Places, first_step: usize) {
-        let margin = self.finder.max_pattern_len();
+        let margin = self.longest_word;
         let mut around = Vec::new();
         for Edit { new, .. } in edits {
-            push_merged(
+            insert_merged(
                 &mut around,
                 new.start.saturating_sub(margin)..text.len().min(new.end + margin),
             );
         }
-        let mut fresh = self.scan(text, around.into_iter());
+        let mut fresh = self.scan(text, around.into_iter(), first_step);
         fresh.resize(self.steps.len(), Vec::new());
         places.resize(self.steps.len(), Vec::new());
         for (spans, fresh) in places.iter_mut().zip(fresh).skip(first_step) {
@@ -121,7 +147,7 @@ impl Rewriter {
                 let mut all = std::mem::replace(spans, Vec::with_capacity(fresh.len()));
                 all.extend(fresh);
                 all.sort_by_key(|span| span.start);
-                all.into_iter().for_each(|span| push_merged(spans, span));
+                all.into_iter().for_each(|span| insert_merged(spans, span));
             }
         }
     }
@@ -143,11 +169,10 @@ fn shift(spans: &mut [Range<usize>], edits: &[Edit]) {
     }
 }
 
-fn push_merged(spans: &mut Vec<Range<usize>>, span: Range<usize>) {
-    match spans.last_mut() {
-        Some(last) if span.start <= last.end + MERGE_GAP => {
-            *last = last.start.min(span.start)..last.end.max(span.end);
-        }
-        _ => spans.push(span),
+/// Adds a span near the end of ordered spans, joining it with those that it touches or precedes.
+fn insert_merged(spans: &mut Vec<Range<usize>>, mut span: Range<usize>) {
+    while let Some(last) = spans.pop_if(|last| span.start <= last.end + MERGE_GAP) {
+        span = last.start.min(span.start)..last.end.max(span.end);
     }
+    spans.push(span);
 }

@@ -100,7 +100,14 @@ impl Translation {
                 let flag = if *ignore_case { "i" } else { "" };
                 self.source += &format!(r"(?{flag}:\k<{group}>)");
             }
-            Node::Conditional { group, .. } => self.group(&format!("(?({group})"), node.children()),
+            Node::Conditional { group, branches } => {
+                // With two empty branches, fancy-regex would require the group to have matched.
+                self.source += &format!("(?({group})(?!{NEVER})");
+                self.node(&branches[0]);
+                self.source.push('|');
+                self.node(&branches[1]);
+                self.source.push(')');
+            }
         }
     }
 
