@@ -21,7 +21,7 @@ static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?x) \A (?: export [^\S\n]+ )?
         (?:
             (?: ' (?<quoted_name> [^']+ ) ' | (?<name> [^=\#\s'] [^=\#\s]* ) ) [^\S\n]*
-            (?: = [^\S\n]* (?:
+            (?: = (?<only_comment> [^\S\n]+ \# .* ) | = [^\S\n]* (?:
                 ' (?<single> (?s: \\. | [^'\\] )* ) '
                 | " (?<double> (?s: \\. | [^"\\] )* ) "
                 | (?<bare> [^\s'"] .* | )
@@ -125,8 +125,13 @@ fn value_of(statement: &Captures<'_>) -> Option<String> {
             return Some(escapes.replace_all(quoted.as_str(), unescape).into_owned());
         }
     }
-    let bare = statement.name("bare")?.as_str();
-    Some(TRAILING_COMMENT.replace(bare, "").trim_end().to_owned())
+    let bare = statement.name("bare").or(statement.name("only_comment"));
+    Some(
+        TRAILING_COMMENT
+            .replace(bare?.as_str(), "")
+            .trim_end()
+            .to_owned(),
+    )
 }
 
 impl fmt::Debug for Environment {
