@@ -65,8 +65,6 @@ pub enum Step {
     Pause(Duration),
     /// Sends this question and waits for one key, which is logged as `answer: KEY`.
     Ask(String),
-    /// Takes another host name, and so another prompt.
-    Rename(String),
     /// Drops the link.
     HangUp,
 }

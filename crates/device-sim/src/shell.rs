@@ -15,7 +15,6 @@ const MAX_LINE_BYTES: usize = 64 * 1024;
 pub(crate) struct Shell<S> {
     stream: BufReader<S>,
     state: Arc<State>,
-    name: String,
     privileged: bool,
     configuring: bool,
     paging: bool,
@@ -28,7 +27,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<S> {
     pub(crate) fn new(stream: S, state: Arc<State>) -> Self {
         Self {
             stream: BufReader::with_capacity(512, stream),
-            name: state.name.clone(),
             privileged: state.quirks.enable_password.is_none(),
             configuring: false,
             paging: true,
@@ -72,7 +70,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<S> {
                     tokio::time::sleep(*time).await;
                 }
                 Step::Ask(question) => _ = self.ask(question).await?,
-                Step::Rename(name) => self.name.clone_from(name),
                 Step::HangUp => return self.hang_up().await,
             }
         }
@@ -112,7 +109,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<S> {
             Some((verb, wanted)) if "include".starts_with(verb) || verb == "match" => wanted,
             _ => "",
         };
-        let text = text.replace("{name}", &self.name);
+        let text = text.replace("{name}", &self.state.name);
         let lines = text.lines().filter(|line| line.contains(wanted));
         for (index, line) in lines.enumerate() {
             if self.paging && index > 0 && index % PAGE_LINES == 0 && !self.turn_page().await? {
@@ -161,7 +158,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Shell<S> {
     }
 
     fn prompt(&mut self) {
-        let name = &self.name;
+        let name = &self.state.name;
         let prompt = match (self.state.personality, self.configuring, self.privileged) {
             (Personality::Junos, true, _) => format!("\n[edit]\n{USERNAME}@{name}# "),
             (Personality::Junos, false, _) => format!("\n{{master:0}}\n{USERNAME}@{name}> "),

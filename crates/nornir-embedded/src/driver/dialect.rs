@@ -78,7 +78,7 @@ const FRR: Dialect = Dialect {
 const JUNOS: Dialect = Dialect {
     prompt: pattern!(r"^[[:alnum:]][[:word:].:@()-]*>$"),
     preamble: Some(pattern!(
-        r"^\{(master|backup|primary|secondary|linecard)[[:word:]:-]*\}$"
+        r"^\{+(master|backup|primary|secondary|linecard)[[:word:]:-]*\}+$"
     )),
     setup: &[
         "set cli complete-on-space off",
@@ -219,6 +219,11 @@ impl Dialect {
             && (self.unix || !Mark::UnixPrompt.is_in(line) && !line.contains("(config"))
     }
 
+    /// Whether a Unix shell was expected, and this prompt, which setup did not change, is a router's.
+    pub(crate) fn is_router_in_disguise(&self, prompt: &str) -> bool {
+        self.unix && IOS.prompt.is_match(prompt) && !Mark::UnixPrompt.is_in(prompt)
+    }
+
     pub(super) fn resembles_prompt(&self, line: &str) -> bool {
         self.prompt.is_match(line) || GENERIC.prompt.is_match(line)
     }
@@ -252,7 +257,7 @@ impl Mark {
         let pattern = match self {
             Self::Pager => pattern!(
                 r"(?i-u)^(-- ?more ?--(\(\d+%\))?|---- more ----|---\(more( \d+%)?\)---",
-                r"|<--- more --->|-- more --, next page: [ -~]* quit: (control-c|q)",
+                r"|\(end\)|<--- more --->|-- more --, next page: [ -~]* quit: (control-c|q)",
                 r"|--more-- \(q\)uit \(u\)pageup [ -~]*repeat|-- \[q quit\|[ -~]*\]",
                 r"|press any key to continue \(q to quit\)|press q to quit, [ -~]* next page\.)$",
             ),
@@ -263,7 +268,7 @@ impl Mark {
                 r"|\? ?[\[(][ -~]{1,20}[\])]:?|press '\w' to accept\):)$",
             ),
             Self::UnixPrompt => pattern!(
-                r"^(\S+@\S*:\S* ?[$#%]|\[\S+@\S+ \S+\] ?[$#]|-?[a-z]*sh-[0-9]+\.[0-9.]+[$#]|\$)$",
+                r"^(\S+@\S*:\S* ?[$#%]|\[\S+@\S+ \S+\] ?[$#]|-?[a-z]*sh-[0-9]+\.[0-9.]+[$#]|[$#])$",
             ),
         };
         pattern.is_match(line)

@@ -58,9 +58,11 @@ impl Echo {
     }
 }
 
-/// Keeps what every device echoes faithfully: spacing, case and non-ASCII text vary.
+/// Keeps what every device echoes faithfully: spacing, case, non-ASCII text and `?` vary.
 fn squeeze(text: &str) -> Vec<u8> {
-    let visible = text.bytes().filter(u8::is_ascii_graphic);
+    let visible = text
+        .bytes()
+        .filter(|&byte| byte.is_ascii_graphic() && byte != b'?');
     visible.map(|byte| byte.to_ascii_lowercase()).collect()
 }
 

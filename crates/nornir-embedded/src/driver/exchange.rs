@@ -7,8 +7,9 @@
 use std::time::Duration;
 
 use super::dialect::{Dialect, Mark};
-use super::echo::{Echo, Likeness};
-use super::screen::{Line, Screen};
+use super::echo::Echo;
+use super::screen::Screen;
+use super::transcript::Transcript;
 
 /// The most that one command may print.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
@@ -37,6 +38,8 @@ pub(crate) enum Next<'a> {
 pub(crate) enum Doubt {
     #[error("the device asked {0:?}; questions are never answered, so the session was closed")]
     Question(String),
+    #[error("the device's pager waits at {0:?}; turn paging off for this account")]
+    StuckPager(String),
     #[error("the prompt changed to {0:?}, so the session was closed")]
     PromptChanged(String),
     #[error("the device did not echo the command, so its output cannot be told from other text")]
@@ -79,6 +82,8 @@ pub(crate) struct Exchange<'a> {
     /// Whether a banner may still ask for a key.
     in_banner: bool,
     test: Option<Test>,
+    /// The number of the line at which a page was last turned.
+    paged_at: Option<usize>,
     received: usize,
 }
 
@@ -88,49 +93,18 @@ struct Test {
     at_line: usize,
 }
 
-/// The finished lines of an exchange.
-struct Transcript<'a> {
-    dialect: &'a Dialect,
-    /// `None` while the prompt is being learnt.
-    prompt: Option<&'a str>,
-    echo: Option<Echo>,
-    echo_required: bool,
-    echoed: bool,
-    /// Something other than an exact echo came first, so the true echo may be yet to come.
-    unclear_start: bool,
-    /// The output has a line that begins with the prompt.
-    imitates_prompt: bool,
-    text: String,
-    /// The length of `text` without the blank lines and prompts at its end.
-    output_length: usize,
-    lines: usize,
-    /// The latest prompt that has no output after it, and its line's number.
-    last_prompt: Option<(String, usize)>,
-}
-
 impl<'a> Exchange<'a> {
     /// Reads a login's banner, up to the first prompt.
     pub(crate) fn login(screen: &'a mut Screen, dialect: &'a Dialect) -> Self {
         screen.clear();
         Self {
             screen,
-            transcript: Transcript {
-                dialect,
-                prompt: None,
-                echo: None,
-                echo_required: false,
-                echoed: false,
-                unclear_start: false,
-                imitates_prompt: false,
-                text: String::new(),
-                output_length: 0,
-                lines: 0,
-                last_prompt: None,
-            },
+            transcript: Transcript::new(dialect),
             trust: Trust::Never,
             secret: None,
             in_banner: true,
             test: None,
+            paged_at: None,
             received: 0,
         }
     }
@@ -188,7 +162,9 @@ impl<'a> Exchange<'a> {
             self.in_banner = false;
             return Next::Type(dialect.enter);
         }
-        if Mark::Pager.is_in(&tail) {
+        // Only a space is ever typed, since it does no harm if the mark was output after all.
+        if Mark::Pager.is_in(&tail) && self.paged_at != Some(self.transcript.lines) {
+            self.paged_at = Some(self.transcript.lines);
             self.screen.clear();
             return Next::Type(" ");
         }
@@ -252,6 +228,8 @@ impl<'a> Exchange<'a> {
         let learning = self.transcript.prompt.is_none();
         if Mark::Question.is_in(&tail) || Mark::Password.is_in(&tail) {
             Some(Doubt::Question(tail))
+        } else if Mark::Pager.is_in(&tail) || tail == ":" {
+            Some(Doubt::StuckPager(tail))
         } else if learning {
             Mark::UnixPrompt
                 .is_in(&tail)
@@ -277,86 +255,12 @@ impl<'a> Exchange<'a> {
     /// The answer, once the driver is [`Next::Done`].
     pub(crate) fn into_reply(self) -> Reply {
         let trust = self.transcript.trust();
-        let mut output = self.transcript.text;
-        output.truncate(self.transcript.output_length);
         Reply {
-            output,
             prompt: self.screen.tail().unwrap_or_default(),
             echoed: self.transcript.echoed,
             trust,
+            output: self.transcript.into_output(),
         }
-    }
-}
-
-impl Transcript<'_> {
-    fn add(&mut self, line: &Line<'_>) {
-        self.lines += 1;
-        if self.is_echo(line) {
-            return;
-        }
-        self.text.push_str(line.text);
-        let words = line.text.trim();
-        if self.is_prompt(words) {
-            self.last_prompt = Some((words.to_owned(), self.lines - 1));
-        } else if !self.dialect.is_filler(words) {
-            self.imitates_prompt |= self.last_prompt.take().is_some()
-                || self.prompt.is_some_and(|prompt| words.starts_with(prompt));
-            self.output_length = self.text.len();
-        }
-        self.text.push('\n');
-    }
-
-    /// Whether the line belongs to the echo, or to whatever came before it.
-    fn is_echo(&mut self, line: &Line<'_>) -> bool {
-        let prompt = self.prompt.unwrap_or_default();
-        let Some(echo) = &mut self.echo else {
-            return false;
-        };
-        if self.echoed {
-            // A terminal echoes early typing at once, and its program echoes it again.
-            let may_repeat = self.unclear_start || self.output_length == 0;
-            if !(may_repeat && self.prompt.is_some() && echo.follows(prompt, line.text)) {
-                return false;
-            }
-        } else {
-            let likeness = echo.compare(line, prompt);
-            self.unclear_start |= matches!(likeness, Likeness::Altered | Likeness::Unrelated);
-            if matches!(likeness, Likeness::Partial | Likeness::Unrelated) {
-                return self.echo_required;
-            }
-            if self.prompt.is_some() && !self.echo_required && self.output_length > 0 {
-                return false;
-            }
-        }
-        self.echoed = true;
-        self.text.clear();
-        self.output_length = 0;
-        self.last_prompt = None;
-        true
-    }
-
-    fn awaits_echo(&self) -> bool {
-        self.echo_required && !self.echoed
-    }
-
-    fn is_prompt(&self, line: &str) -> bool {
-        match self.prompt {
-            Some(prompt) => self.dialect.is_same_prompt(prompt, line),
-            None => self.dialect.is_login_prompt(line),
-        }
-    }
-
-    fn last_line(&self) -> &str {
-        let output = &self.text[..self.output_length];
-        let recent = &output[output.floor_char_boundary(output.len().saturating_sub(200))..];
-        recent.rsplit('\n').next().unwrap_or_default()
-    }
-
-    fn trust(&self) -> Trust {
-        if self.unclear_start || self.imitates_prompt || !self.echoed {
-            return Trust::Never;
-        }
-        Trust::AfterLines(self.text[..self.output_length].lines().count())
     }
 }
 

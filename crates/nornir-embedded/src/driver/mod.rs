@@ -6,6 +6,7 @@ mod exchange;
 mod screen;
 #[cfg(test)]
 mod tests;
+mod transcript;
 
 pub(crate) use dialect::{Dialect, NONCE};
 pub(crate) use exchange::{Doubt, Exchange, Next, Reply, Trust, is_quiet};

@@ -188,6 +188,7 @@ fn doubts_are_named() {
             Doubt::PromptChanged("r1(config)#".to_owned()),
         ),
         (b"someone else's output\r\nr1#", Doubt::NoEcho),
+        (b"show x\r\na\r\n:", Doubt::StuckPager(":".to_owned())),
         (&huge, Doubt::TooLong),
     ] {
         assert_eq!(run("show x", &[sent], Trust::Never, &[4096]).0, Err(doubt));

@@ -69,6 +69,8 @@ pub(super) fn config(legacy: bool, known: &[Algorithm]) -> Result<Config, russh:
     };
     // Many devices have no group over 2,048 bits, and take seconds over the largest.
     config.gex = GexParams::new(2048, 3072, 8192)?;
+    // This bounds what a device can make us hold while no one is reading.
+    config.window_size = 512 << 10;
     config.keepalive_interval = Some(Duration::from_secs(30));
     Ok(config)
 }

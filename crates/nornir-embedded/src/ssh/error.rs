@@ -30,7 +30,7 @@ pub(crate) enum SshError {
     KeyFile { path: PathBuf, cause: String },
     #[error(
         "the login as {user:?} was refused (tried: {tried}; the device accepts: {accepted}); \
-         check the host's `username`, `password` and `key_file`, or the SSH agent"
+         check the host's `username`, `password` and key file, or the SSH agent"
     )]
     LoginRefused {
         user: String,
@@ -45,6 +45,11 @@ pub(crate) enum SshError {
         "no prompt came within {waited:?} (the last line was {tail:?}); check the host's `platform`"
     )]
     NoPrompt { waited: Duration, tail: String },
+    #[error(
+        "the login led to a router's command line ({0:?}), not to a Unix shell; correct the \
+         host's `platform`, which for vtysh is frr"
+    )]
+    NotUnix(String),
     #[error("the device refused `enable`; check the host's `secret`")]
     EnableRefused,
     #[error("the device closed the connection")]
@@ -55,6 +60,11 @@ pub(crate) enum SshError {
     Protocol(String),
 }
 
+/// Extensions are announced among the key exchanges.
+fn is_extension(name: &str) -> bool {
+    name.starts_with("ext-info-") || name.starts_with("kex-strict-")
+}
+
 impl From<russh::Error> for SshError {
     fn from(error: russh::Error) -> Self {
         use russh::Error::{Disconnect, HUP, NoCommonAlgo, RecvError, SendError};
@@ -62,7 +72,7 @@ impl From<russh::Error> for SshError {
             NoCommonAlgo {
                 ours, mut theirs, ..
             } => {
-                theirs.retain(|name| !ours.contains(name));
+                theirs.retain(|name| !ours.contains(name) && !is_extension(name));
                 if any_is_legacy(&theirs) {
                     Self::LegacyOnly(theirs.join(", "))
                 } else {

@@ -20,6 +20,9 @@ use crate::driver::{
 /// A tall terminal makes a pager that cannot be turned off stop less often.
 const ROWS: u32 = 1000;
 
+/// So much output at once suggests that more is waiting.
+const FLOOD_BYTES: usize = 16 << 10;
+
 /// How many commands' lengths a session remembers.
 const REMEMBERED_COMMANDS: usize = 64;
 
@@ -94,6 +97,10 @@ impl Session {
             self.set_up(&line.replace(NONCE, &nonce), None).await?;
         }
         self.own_prompt = self.prompt.contains(&nonce);
+        // What only reads in a shell may write on a router: `w` is `write` there.
+        if !self.own_prompt && self.dialect.is_router_in_disguise(&self.prompt) {
+            return Err(SshError::NotUnix(self.prompt.clone()));
+        }
         Ok(())
     }
 
@@ -173,7 +180,14 @@ async fn converse(
     let mut next = Next::Read;
     loop {
         next = match next {
-            Next::Read => exchange.feed(read(channel).await?.as_ref())?,
+            Next::Read => {
+                let bytes = read(channel).await?;
+                // A flood must not starve the job's other hosts, or its timers.
+                if bytes.as_ref().len() > FLOOD_BYTES {
+                    tokio::task::yield_now().await;
+                }
+                exchange.feed(bytes.as_ref())?
+            }
             Next::ReadWithin(silence) => match timeout(silence, read(channel)).await {
                 Ok(bytes) => exchange.feed(bytes?.as_ref())?,
                 Err(_) => exchange.fell_silent()?,

@@ -124,6 +124,17 @@ async fn large_output_arrives_whole_and_huge_output_is_refused() {
 }
 
 #[tokio::test]
+async fn a_router_is_not_taken_for_a_unix_shell() {
+    let device = ios("r1", Quirks::default()).await;
+    let mut lab = Lab::of([&device]);
+    lab.hosts = lab.hosts.replace("cisco_ios", "linux");
+    lab.start()
+        .assert_fails("uptime", "led to a router's command line (\"r1#\")")
+        .await;
+    assert!(!device.received().contains(&"uptime".to_owned()));
+}
+
+#[tokio::test]
 async fn enable_uses_the_secret_once() {
     let enable_password = Some("FAKE-enable".to_owned());
     let device = ios(

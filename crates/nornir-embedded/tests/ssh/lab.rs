@@ -77,7 +77,7 @@ impl Lab {
     }
 
     pub(crate) fn start(&self) -> Service {
-        let inventory = Inventory::load(&self.write("hosts.yaml", &self.hosts)).unwrap();
+        let inventory = Inventory::load(self.write("hosts.yaml", &self.hosts)).unwrap();
         Service {
             nornir: EmbeddedNornir::new(inventory, Hardening::default(), self.options.clone()),
             _folder: self.folder.clone(),

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 use task_metadata::Job;
 use tokio::io::AsyncReadExt;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
 use crate::lab::{CLOCK, Lab, ios, job, times_received, until};
 
@@ -84,21 +84,20 @@ async fn a_cancelled_job_closes_its_session() {
 
 #[tokio::test]
 async fn output_that_comes_between_jobs_reaches_no_one() {
-    let late = [
+    // The empty question takes the driver's Enter, so that the job ends before the late text.
+    let steps = [
         Step::Prompt,
-        Step::text("\n"),
+        Step::Ask(String::new()),
         Step::Prompt,
         Step::Pause(Duration::from_millis(50)),
+        Step::text("\nfor the first caller\n"),
+        Step::Prompt,
     ];
-    let steps = [
-        &late[..],
-        &[Step::text("for the first caller\n"), Step::Prompt],
-    ]
-    .concat();
     let device = ios("r1", Quirks::default().script("show logging", steps)).await;
-    let service = Lab::of([&device]).start();
-    // Once at once, when the bytes are still to come, and once after they have come.
+    let lab = Lab::of([&device]);
+    // The next job begins before the late text comes, and then after it.
     for wait in [0, 300] {
+        let service = lab.start();
         service.ask("show logging").await.unwrap();
         tokio::time::sleep(Duration::from_millis(wait)).await;
         service.assert_works().await;
@@ -163,13 +162,14 @@ async fn the_total_is_bounded_and_idle_sessions_expire() {
 
 #[tokio::test]
 async fn a_dead_host_fails_alone() {
-    let (alive, dead) = (
-        ios("r1", Quirks::default()).await,
-        ios("r2", Quirks::default()).await,
-    );
-    let service = Lab::of([&alive, &dead]).start();
-    drop(dead);
-    tokio::task::yield_now().await;
+    let alive = ios("r1", Quirks::default()).await;
+    // The port is ours, and nothing listens on it.
+    let dead = TcpSocket::new_v4().unwrap();
+    dead.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let port = dead.local_addr().unwrap().port();
+    let mut lab = Lab::of([&alive]);
+    lab.hosts += &format!("r2: {{hostname: 127.0.0.1, port: {port}, platform: ios, username: u}}");
+    let service = lab.start();
     let answer = service.cli(json!({"commands": "show clock"})).await;
     assert_eq!(answer["result"]["r1"]["show clock"], CLOCK);
     assert_eq!(
