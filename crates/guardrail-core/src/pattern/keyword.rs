@@ -18,6 +18,8 @@ const MAX_LINES: u32 = 32;
 pub(super) struct Keyword {
     /// In lower case. A match has it in some case, or with one of the [`LOOK_ALIKES`].
     pub word: String,
+    /// The shorter words that a match also has.
+    other_words: Vec<String>,
     /// How many other lines with text on them a match can read, or `None` if any number.
     reach: Option<Reach>,
 }
@@ -34,9 +36,11 @@ impl Keyword {
         let mut nodes = Vec::new();
         flatten(tree, &mut nodes);
         let letters: Vec<_> = nodes.iter().map(|node| letter(node)).enumerate().collect();
-        let run = letters
-            .split(|(_, letter)| letter.is_none())
-            .max_by_key(|run| run.len())?;
+        let mut runs: Vec<_> = letters.split(|(_, letter)| letter.is_none()).collect();
+        runs.sort_by_key(|run| run.len());
+        let run = runs.pop()?;
+        let word =
+            |run: &[(usize, Option<char>)]| run.iter().filter_map(|(_, letter)| *letter).collect();
         let (before, after) = nodes.split_at(run.first()?.0);
         let lines = |nodes: &[&Node]| {
             nodes
@@ -51,7 +55,12 @@ impl Keyword {
             (lines(before), lines(after))
         };
         Some(Self {
-            word: run.iter().filter_map(|(_, letter)| *letter).collect(),
+            word: word(run),
+            other_words: runs
+                .into_iter()
+                .filter(|run| !run.is_empty())
+                .map(word)
+                .collect(),
             reach: (before.max(after) <= MAX_LINES).then_some(Reach { before, after }),
         })
     }
@@ -85,7 +94,16 @@ impl Keyword {
                 _ => windows.push(start..end),
             }
         }
+        windows.retain(|window| self.may_have_other_words(&text[window.clone()]));
         windows
+    }
+
+    fn may_have_other_words(&self, window: &str) -> bool {
+        if self.other_words.is_empty() || !window.is_ascii() {
+            return true;
+        }
+        let lowered = window.to_ascii_lowercase();
+        self.other_words.iter().all(|word| lowered.contains(word))
     }
 }
 
