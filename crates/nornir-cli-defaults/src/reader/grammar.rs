@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::group::{self, Groups};
 use super::lexer::{Joint, Stage, Syntax, Words};
 use super::pattern::{Lists, Pattern, Style};
 use super::platform::Platform;
+use super::rules::{Role, Rule, Rules};
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => {
@@ -45,27 +45,6 @@ const FILES: &[(&str, &str)] = files![
     "shared/text-tools",
     "shared/vrp-like",
 ];
-
-/// What a stage that matches a rule does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Reads, or harmlessly formats what was read.
-    Read,
-    /// Keeps or drops whole lines by a regular expression.
-    Select,
-    /// Reads, but cuts or re-encodes lines.
-    Reshape,
-    /// Runs the command that follows it.
-    Wrap,
-    /// Is disruptive, in this way.
-    Refuse(&'static str),
-    /// Is not known to be either, for this reason. Another platform may vouch for it.
-    Doubt(&'static str),
-    /// Prints something that can hold secrets.
-    Secrets,
-    /// Prints a private key, which is recognised only when whole.
-    Keys,
-}
 
 /// Which unquoted `|` after a selecting filter can be part of its regular expression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -227,12 +206,18 @@ impl FileReader<'_> {
             ..
         } = &mut *self.grammar;
         let add = |rules: &mut Rules, text| {
-            Pattern::parse(text, style, self.lists)
-                .map(|pattern| rules.push(Rule { role, pattern }))
+            Pattern::parse(text, style, self.lists).map(|pattern| {
+                rules.push(Rule {
+                    role,
+                    pattern,
+                    source: text,
+                })
+            })
         };
         match text.split_once(' ') {
             _ if matches!(role, Role::Secrets | Role::Keys) => add(sensitive, text),
             Some(("|", text)) => add(filters, text),
+            // Such a program is a command only where the command line is a shell.
             Some(("|?", text)) if !in_shell => add(filters, text),
             Some(("|?", text)) => add(filters, text).and_then(|()| add(commands, text)),
             _ => add(commands, text),
@@ -256,75 +241,6 @@ fn section(heading: &'static str) -> Result<Section, String> {
     }))
 }
 
-pub(super) struct Rule {
-    pub(super) role: Role,
-    pub(super) pattern: Pattern,
-}
-
-/// An ordered list of rules. As in an access list, the first that matches decides.
-pub(super) struct Rules {
-    rules: Vec<Rule>,
-    /// The rules worth trying for each group of the first word, in order.
-    by_group: [Vec<Candidate>; group::COUNT],
-}
-
-/// Enough about a rule to pass over it without reading the words.
-struct Candidate {
-    index: usize,
-    /// Each of these sets must have a group in common with the later words.
-    needs: [Groups; 2],
-}
-
-impl Default for Rules {
-    fn default() -> Self {
-        Self {
-            rules: Vec::new(),
-            by_group: [const { Vec::new() }; _],
-        }
-    }
-}
-
-impl Rules {
-    fn push(&mut self, rule: Rule) {
-        let mut narrowest: Vec<Groups> = rule.pattern.later_groups().collect();
-        narrowest.sort_by_key(|groups| groups.count_ones());
-        let needs = [0, 1].map(|place| narrowest.get(place).copied().unwrap_or(Groups::MAX));
-        let first = rule.pattern.first_groups();
-        for (group, candidates) in self.by_group.iter_mut().enumerate() {
-            if first >> group & 1 != 0 {
-                candidates.push(Candidate {
-                    index: self.rules.len(),
-                    needs,
-                });
-            }
-        }
-        self.rules.push(rule);
-    }
-
-    /// The rule that decides these words, if any, and how many leading words are wrappers.
-    pub(super) fn find(&self, words: Words<'_>) -> (Option<&Rule>, usize) {
-        let mut wrappers = 0;
-        loop {
-            match self.first_match(words.skip(wrappers)) {
-                Some((_, count @ 1..)) => wrappers += count,
-                found => return (found.map(|(rule, _)| rule), wrappers),
-            }
-        }
-    }
-
-    fn first_match(&self, words: Words<'_>) -> Option<(&Rule, usize)> {
-        let present = words.later | group::ALWAYS;
-        self.by_group[usize::from(words.iter().next()?.group)]
-            .iter()
-            .filter(|candidate| candidate.needs.iter().all(|needed| needed & present != 0))
-            .map(|candidate| &self.rules[candidate.index])
-            .find_map(|rule| match rule.role {
-                Role::Wrap => rule.pattern.matches_start(words).map(|count| (rule, count)),
-                _ => rule.pattern.matches(words).then_some((rule, 0)),
-            })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -340,10 +256,11 @@ mod tests {
     #[test]
     fn every_regular_expression_compiles() {
         let lines = FILES.iter().flat_map(|(_, text)| text.lines());
-        let words = lines
-            .filter(|line| !line.trim().starts_with('#'))
-            .flat_map(str::split_whitespace);
-        for source in words.filter_map(|word| word.strip_prefix('~')) {
+        // In a list an expression has a line to itself, and can contain `|`.
+        let choices = lines
+            .map(str::trim)
+            .flat_map(|line| line.split(move |c| !line.starts_with('~') && matches!(c, ' ' | '|')));
+        for source in choices.filter_map(|choice| choice.strip_prefix('~')) {
             assert_eq!(compile(source).err(), None);
         }
     }

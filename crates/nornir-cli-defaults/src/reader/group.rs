@@ -19,7 +19,7 @@ const FIRST_HASHED: u8 = 3;
 pub(super) fn of(word: &[u8]) -> u8 {
     match *word {
         [b'-', ..] => OPTION,
-        _ if word.iter().any(|&byte| byte == b':') => COLON,
+        _ if word.contains(&b':') => COLON,
         [first, second, ..] => hash(first, second),
         [first] => hash(first, 0),
         [] => hash(0, 0),

@@ -61,31 +61,19 @@ impl CommandGuard {
         if self.allow_all {
             return Ok("not read, as `tools.hardening.commands` is off".into());
         }
-        let mut platforms = target.platforms();
+        let mut vouching = PlatformSet::EMPTY;
         for line in lines(text) {
-            let Ok(passing) = judge(line, target, &[]) else {
-                return Ok("allowed by `tools.hardening.allow_commands`".into());
-            };
-            platforms = platforms
-                .iter()
-                .filter(|&platform| passing.contains(platform))
-                .collect();
+            match judge(line, target, &[]) {
+                Ok(platform) => vouching.insert(platform),
+                Err(_) => return Ok("allowed by `tools.hardening.allow_commands`".into()),
+            }
         }
         Ok(match target {
-            Target::Platform(platform) => format!("read-only on {platform}"),
+            Target::Platform(_) => format!("read-only on {vouching}"),
             _ => format!(
-                "read-only on {}, and not known to be disruptive on any other",
-                summary(platforms)
+                "read-only on {vouching}, and disruptive on no other platform that it could reach"
             ),
         })
-    }
-}
-
-fn summary(platforms: PlatformSet) -> String {
-    match platforms.iter().count() {
-        0 => "some platform".into(),
-        1..=3 => platforms.to_string(),
-        count => format!("{count} platforms"),
     }
 }
 

@@ -1,11 +1,13 @@
 //! What the other guards need to know about a command besides whether it is read-only.
 
-use super::grammar::{Grammar, Role};
+use super::grammar::Grammar;
 use super::guard::{check_characters, lines};
 use super::judge::judge;
-use super::lexer::{Flaw, Joint, Line, Syntax, Words};
+use super::lexer::{Flaw, Joint, Line, Words};
 use super::pattern::glob_matches;
 use super::platform::Target;
+use super::rules::Role;
+use super::survey::FILTERING;
 
 /// A filter with one of these in its pattern can drop the lines that mark a private key.
 const PEM_MARKERS: [&str; 4] = ["*---*", "*BEGIN*", "*PRIVATE*", "*KEY*"];
@@ -18,7 +20,7 @@ pub fn spell_out(command: &str, target: Target) -> Option<String> {
     let (Some(typed), None) = (all.next(), all.next()) else {
         return None;
     };
-    let grammar = Grammar::of(judge(typed, target, &[]).ok()?.iter().next()?);
+    let grammar = Grammar::of(judge(typed, target, &[]).ok()?);
     let mut line = Line::new(typed);
     line.split(grammar.syntax);
     let words = line.words(line.stages().first()?);
@@ -48,18 +50,19 @@ pub fn spell_out(command: &str, target: Target) -> Option<String> {
 /// unless they can separate a private key from its `BEGIN` line.
 pub fn may_hide_secret_context(command: &str, target: Target) -> bool {
     lines(command).any(|typed| {
-        let piped = typed.contains('|');
         let mut line = Line::new(typed);
-        target.platforms().iter().any(|platform| {
+        let platforms = match target {
+            Target::Platform(platform) => platform.into(),
+            _ => FILTERING.narrow(&mut line, target.platforms()),
+        };
+        platforms.iter().any(|platform| {
             let grammar = Grammar::of(platform);
-            // A network CLI can do it only with a filter.
-            if !piped && matches!(grammar.syntax, Syntax::Cli | Syntax::CliThenShell) {
-                return false;
-            }
             line.split(grammar.syntax);
-            // A platform that rejects the line prints nothing. If all do, the operator may allow it.
+            // A platform that rejects the line prints nothing.
+            // But a line that all reject may be one that the operator has allowed.
             hides_context(&line, grammar)
-                && judge(typed, target, &[]).map_or(true, |passing| passing.contains(platform))
+                && (judge(typed, platform.into(), &[]).is_ok()
+                    || judge(typed, target, &[]).is_err())
         })
     })
 }
@@ -80,9 +83,9 @@ fn hides_context(line: &Line<'_>, grammar: &Grammar) -> bool {
             let own = grammar.sensitive.find(words).0.map(|rule| rule.role);
             if !is_filter {
                 source = own;
-            } else if grammar.pipes_reach_shell() && (own == Some(Role::Keys) || names_file(words))
-            {
-                source = source.filter(|&role| role == Role::Keys).or(own).or(source);
+            } else if grammar.pipes_reach_shell() && source != Some(Role::Keys) {
+                // A shell filter can read a file of its own: `true | cut -c 5- /etc/shadow`.
+                source = own.or(source);
             }
             match (source, role) {
                 (None, _) => false,
@@ -92,18 +95,6 @@ fn hides_context(line: &Line<'_>, grammar: &Grammar) -> bool {
                 _ => false,
             }
         })
-}
-
-/// Whether a shell filter may read a file of its own, as in `true | cut -c 5- /etc/shadow`.
-fn names_file(words: Words<'_>) -> bool {
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-~*".contains(byte);
-    words.texts().skip(1).any(|word| {
-        word.iter().all(is_name)
-            && word.iter().any(|byte| b"/.*".contains(byte))
-            && word.len() > 1
-            && !word.starts_with(b"-")
-            && !word.ends_with(b"/")
-    })
 }
 
 fn names_pem_marker(words: Words<'_>) -> bool {

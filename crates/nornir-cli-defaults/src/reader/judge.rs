@@ -1,9 +1,11 @@
 //! Decides what a line does on one platform, and on a target that may be any of several.
 
 use super::allowed::AllowedCommand;
-use super::grammar::{Grammar, RegexPipes, Role, Rule};
+use super::grammar::{Grammar, RegexPipes};
 use super::lexer::{Angle, Flaw, Joint, Line, Stage, Syntax, Words};
 use super::platform::{Platform, PlatformSet, Target};
+use super::rules::{Role, Rule};
+use super::survey::REFUSING;
 
 /// Why one platform does not pass a line.
 #[derive(Clone, Copy)]
@@ -38,38 +40,50 @@ enum Reading {
     Disruptive(Cause),
 }
 
-/// The platforms on which a line passes, or the most telling objection to it.
+/// A platform on which the line passes, or the most telling objection to it.
 pub(super) fn judge(
     typed: &str,
     target: Target,
     allowed: &[AllowedCommand],
-) -> Result<PlatformSet, Objection> {
+) -> Result<Platform, Objection> {
     let uninformed = matches!(target, Target::Unknown | Target::AnyOf(PlatformSet::EMPTY));
-    let mut line = Line::new(typed);
-    let mut passing = PlatformSet::EMPTY;
-    let mut objection: Option<Objection> = None;
-    for platform in target.platforms().iter() {
+    let read_on = |line: &mut Line<'_>, platform| {
         let grammar = Grammar::of(platform);
+        let any_case = grammar.syntax != Syntax::Shell;
         line.split(grammar.syntax);
-        let is_allowed = |stage: &Stage| {
-            let any_case = grammar.syntax != Syntax::Shell;
+        read(line, grammar, uninformed, |stage| {
             allowed
                 .iter()
                 .any(|allowance| allowance.covers(&typed[stage.typed()], platform, any_case))
+        })
+    };
+    let mut line = Line::new(typed);
+    let mut unread = target.platforms().iter();
+    let mut best: Option<Objection> = None;
+    let vouching = loop {
+        let Some(platform) = unread.next() else {
+            return Err(best.expect("a target has at least one platform"));
         };
-        match read(&line, grammar, uninformed, is_allowed) {
-            Reading::ReadOnly => passing.insert(platform),
+        match read_on(&mut line, platform) {
+            Reading::ReadOnly => break platform,
             Reading::Disruptive(cause) => return Err(Objection { platform, cause }),
-            Reading::NotUnderstood(cause) => {
-                if objection.is_none_or(|best| cause.depth() > best.cause.depth()) {
-                    objection = Some(Objection { platform, cause });
-                }
+            Reading::NotUnderstood(cause)
+                if best.is_none_or(|best| cause.depth() > best.cause.depth()) =>
+            {
+                best = Some(Objection { platform, cause });
+            }
+            Reading::NotUnderstood(_) => {}
+        }
+    };
+    let unread: PlatformSet = unread.collect();
+    if !unread.is_empty() {
+        for platform in REFUSING.narrow(&mut line, unread).iter() {
+            if let Reading::Disruptive(cause) = read_on(&mut line, platform) {
+                return Err(Objection { platform, cause });
             }
         }
     }
-    objection
-        .filter(|_| passing.is_empty())
-        .map_or(Ok(passing), Err)
+    Ok(vouching)
 }
 
 /// Whether a word is a read-only line of `platform`, as the argument of `vtysh -c` must be.
@@ -105,8 +119,9 @@ fn read(
 
         let is_text = stage.joint == Joint::QuotedPipe
             || selecting && may_be_regex(stage.joint, grammar.regex_pipes);
-        selecting = selecting && is_text || !is_command && role == Some(Role::Select);
-        if runs && redirects(stage.angle, selecting, grammar.regex_pipes) {
+        selecting = selecting && is_text || role == Some(Role::Select);
+        let is_understood = passes || rule.is_some() || is_text;
+        if is_understood && redirects(stage.angle, selecting, grammar.regex_pipes) {
             return Reading::Disruptive(Cause::Flaw(Flaw::Redirect));
         }
         if passes {

@@ -12,8 +12,8 @@
 //! ```
 //!
 //! A line is split into stages and words (`lexer`), each stage is looked up in the platform's
-//! list of rules (`grammar`, `pattern`), and the platforms' verdicts are combined (`judge`).
-//! What is known about each platform is data, in `grammars/`.
+//! list of rules (`grammar`, `rules`, `pattern`), and the platforms' verdicts are combined
+//! (`judge`). What is known about each platform is data, in `grammars/`.
 
 mod allowed;
 mod grammar;
@@ -25,6 +25,8 @@ mod lexer;
 mod pattern;
 mod platform;
 mod refusal;
+mod rules;
+mod survey;
 
 pub use allowed::{AllowedCommand, InvalidAllowance};
 pub use guard::{Cleared, CommandGuard};

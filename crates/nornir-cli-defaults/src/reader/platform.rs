@@ -187,6 +187,16 @@ impl PlatformSet {
         self.0 == 0
     }
 
+    /// The platforms in either set.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The platforms in both sets.
+    pub fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     /// The platforms, in the order of [`Platform::ALL`].
     pub fn iter(self) -> impl Iterator<Item = Platform> {
         let mut left = self.0;

@@ -1,10 +1,11 @@
 //! Tells the model what was understood, and what to do.
 
-use super::grammar::{Grammar, Role};
+use super::grammar::Grammar;
 use super::guard::MAX_TEXT;
 use super::judge::{Cause, Objection};
 use super::lexer::{Joint, Line, MAX_LINE};
 use super::platform::Target;
+use super::rules::Role;
 
 /// The most characters of a command that a message repeats.
 const MAX_QUOTED: usize = 60;
@@ -28,7 +29,8 @@ pub(super) enum Unreadable {
     )]
     LineBreakMarker,
     #[error(
-        "The command contains a Jinja template, so what would be sent is not known. Write the command out."
+        "The command contains a Jinja template, so what would be sent is not known. \
+         Write the command out."
     )]
     Template,
     #[error(

@@ -40,7 +40,10 @@ pub(super) fn split(line: &mut Line, typed: &[u8]) {
                 line.push(byte);
             }
             b'?' => line.note(Flaw::Help),
-            b'&' => line.note(Flaw::Ampersand),
+            b'&' => {
+                line.note(Flaw::Ampersand);
+                line.next_stage(at..at + 1, Joint::Command);
+            }
             b'`' => line.note(Flaw::Substitution),
             b'$' if matches!(typed.get(at + 1), Some(b'(' | b'{')) => line.note(Flaw::Substitution),
             _ => at += line.push_run(&typed[at..]) - 1,

@@ -37,7 +37,8 @@ pub(super) enum Flaw {
     #[error("has `?`, which asks for help and leaves the line half typed. Leave it out")]
     Help,
     #[error(
-        "has an open quote, bracket or escape, so the device may join the next command to it. Close it"
+        "has an open quote, bracket or escape, so the device may join the next command \
+         to it. Close it"
     )]
     Unfinished,
     #[error("redirects to or from a file. Leave that out; the output is returned to you")]
@@ -139,12 +140,22 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// Whether this syntax gives the line the same stages and words as [`Syntax::Cli`].
+    pub(super) fn splits_like_cli(&self, syntax: Syntax) -> bool {
+        match syntax {
+            Syntax::Cli => true,
+            Syntax::Shell | Syntax::CliThenShell => self.plain,
+            Syntax::RouterOs => self.plain && !self.typed.contains('/'),
+        }
+    }
+
     /// Splits the line, unless it is already split this way.
     #[inline]
     pub(super) fn split(&mut self, syntax: Syntax) {
-        let syntax = match syntax {
-            Syntax::Shell | Syntax::CliThenShell if self.plain => Syntax::Cli,
-            _ => syntax,
+        let syntax = if self.splits_like_cli(syntax) {
+            Syntax::Cli
+        } else {
+            syntax
         };
         if self.split_as.replace(syntax) != Some(syntax) {
             self.split_anew(syntax);

@@ -59,7 +59,8 @@ fn unquoted(line: &mut Line, rest: &[u8], at: usize) {
         b'#' if !line.in_word => line.note(Flaw::Punctuation('#')),
         // `show () ( reboot )` defines a function for a later command to call.
         b'(' if rest[1..].trim_ascii_start().starts_with(b")") => line.note(Flaw::Script('(')),
-        byte @ (b'(' | b')' | b'{' | b'}') => line.note(Flaw::Punctuation(byte.into())),
+        b'{' => line.note(Flaw::Expansion('{')),
+        byte @ (b'(' | b')') => line.note(Flaw::Punctuation(byte.into())),
         _ => expandable(line, rest, b" |"),
     }
 }
