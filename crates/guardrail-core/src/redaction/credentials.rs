@@ -121,7 +121,7 @@ pub fn find(text: &str) -> Vec<Span> {
             KeyBody if starts_word => private_keys::bare_body(text, start),
             Token(..) | AwsKeyId | Jwt | KeyBody => None,
             KeyBegin => private_keys::after_begin(text, end),
-            KeyEnd => private_keys::before_end(text, read, end),
+            KeyEnd => private_keys::before_end(text, std::mem::replace(&mut read, end), end),
             PuttyKey => private_keys::putty_lines(text, end),
             Authorization => authorization(text, start, end),
             Bearer => opaque(text, end, 20),
@@ -220,6 +220,9 @@ fn token68(text: &str, at: usize) -> &str {
 /// A stand-in such as `$TOKEN`, `<password>`, `{key}` or `YOUR_API_KEY`.
 fn is_placeholder(value: &str) -> bool {
     const WORDS: [&str; 6] = ["password", "pass", "passwd", "pwd", "token", "secret"];
+    if value.len() > 64 {
+        return false;
+    }
     let name = value.strip_prefix('$').unwrap_or(value);
     let is_bracketed =
         name.starts_with(['<', '{', '[', '(']) && name.ends_with(['>', '}', ']', ')']);
@@ -319,9 +322,11 @@ fn url_secrets(text: &str, at: usize, spans: &mut Vec<Span>) {
     ];
     // A URL inside this one is read when its own `://` comes up.
     let rest = &text.as_bytes()[at..];
-    let ends = |&i: &usize| ends_url(rest[i]) || rest[i..].starts_with(b"://");
+    let ends = |&i: &usize| {
+        ends_url(rest[i]) || matches!(rest[i], b')' | b'>') || rest[i..].starts_with(b"://")
+    };
     let url = &text[at..at + (0..rest.len()).find(ends).unwrap_or(rest.len())];
-    let url = url.trim_end_matches([')', '>', ',', '.', ';']);
+    let url = url.trim_end_matches([',', '.', ';']);
     if let Some(path) = WEBHOOKS.iter().find_map(|hook| url.strip_prefix(hook)) {
         spans.extend(opaque(text, at + url.len() - path.len(), 24));
     }
@@ -330,6 +335,8 @@ fn url_secrets(text: &str, at: usize, spans: &mut Vec<Span>) {
         if let Some((name, value)) = parameter.split_once('=')
             && NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
             && !is_placeholder(value)
+            // Status badges in READMEs carry a short `token` that is meant to be public.
+            && (value.len() >= 16 || name.len() > "token".len())
         {
             spans.push(start + name.len() + 1..start + parameter.len());
         }

@@ -160,8 +160,7 @@ fn remove(secrets: Secrets, value: &mut Value, shapes: &dyn Shapes) {
             if *text != original {
                 spans = tidy(text, survivors::find(&original, &spans, text));
             }
-            drop(original);
-            *text = splice_tidy(text, &spans);
+            *text = splice_tidy(text, &spans, original);
         }
         (Secrets::Array { len, items }, Value::Array(array)) if array.len() == len => {
             for (index, secrets) in items {

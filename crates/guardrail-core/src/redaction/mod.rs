@@ -61,7 +61,7 @@ pub fn splice(text: &str, spans: Vec<Span>) -> Cow<'_, str> {
     if spans.is_empty() {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(splice_tidy(text, &spans))
+    Cow::Owned(splice_tidy(text, &spans, String::new()))
 }
 
 /// Sorts and joins spans, and drops those that hold nothing or only the marker.
@@ -82,9 +82,11 @@ fn tidy(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-fn splice_tidy(text: &str, spans: &[Span]) -> String {
+/// Writes into `spliced`, whose memory is worth reusing when the text is large.
+fn splice_tidy(text: &str, spans: &[Span], mut spliced: String) -> String {
     let removed: usize = spans.iter().map(Span::len).sum();
-    let mut spliced = String::with_capacity(text.len() - removed + spans.len() * MARKER.len());
+    spliced.clear();
+    spliced.reserve_exact(text.len() - removed + spans.len() * MARKER.len());
     let mut copied = 0;
     for span in spans {
         spliced.push_str(&text[copied..span.start]);

@@ -11,12 +11,36 @@ const SHORTEST_BODY_LINE: usize = 16;
 /// The body of the block whose `BEGIN ` ends at `at`. Without an END line, as much as is there.
 pub(super) fn after_begin(text: &str, at: usize) -> Option<Span> {
     let start = skip_gap(text, secret_label(text, at)?);
+    let end = body_end(text, start);
+    // Once a body has begun, all up to its END line goes, even a pager's prompt and what follows it.
+    let fence = (end > start)
+        .then(|| text[end..].find("----"))
+        .flatten()
+        .map(|offset| end + offset);
+    let fence = fence.filter(|&at| {
+        text[at..]
+            .trim_start_matches(['-', ' '])
+            .starts_with("END ")
+    });
+    let last = fence.map(|at| {
+        text[..at]
+            .trim_end_matches(['+', '-'])
+            .trim_end_matches("\\n")
+            .trim_end_matches("\\r")
+            .trim_end()
+            .len()
+    });
+    Some(start..last.unwrap_or(end).max(end))
+}
+
+/// The end of the headers and lines of base64 from `start`.
+fn body_end(text: &str, start: usize) -> usize {
     let mut end = start;
     let mut cursor = start;
     loop {
         let rest = &text[cursor..];
-        if rest.starts_with("----") {
-            return Some(start..end);
+        if rest.starts_with("----") || rest.starts_with("+----") {
+            return end;
         }
         // A diff puts a sign before each line.
         let sign = usize::from(rest.starts_with('-'));
@@ -27,11 +51,11 @@ pub(super) fn after_begin(text: &str, at: usize) -> Option<Span> {
             None if run > 0 && (end > start || ends_block(text, cursor + run)) => {
                 let last = cursor + sign + run;
                 if !ends_block(text, last) && !text[..last].ends_with('=') {
-                    return Some(start..end);
+                    return end;
                 }
                 sign + run
             }
-            None => return Some(start..end),
+            None => return end,
         };
         end = cursor + len;
         cursor = skip_gap(text, end);

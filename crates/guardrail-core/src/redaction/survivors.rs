@@ -31,8 +31,13 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     for (range, _) in &changes {
         neighbours.learn(old, range, secrets);
     }
-    let secret_words = suspects.into_iter().filter(|word| !neighbours.clear(word));
-    survivors.extend(secret_words.map(|word| word.span));
+    let mut last_end = None;
+    for word in suspects.iter().filter(|word| !neighbours.clear(word)) {
+        // The sign inside `p@ss` goes too.
+        let joined = last_end.filter(|&end| end + 1 == word.span.start && new[end] != b'\n');
+        survivors.push(joined.unwrap_or(word.span.start)..word.span.end);
+        last_end = Some(word.span.end);
+    }
     survivors
 }
 
@@ -85,10 +90,17 @@ struct Word {
 }
 
 fn is_separator(byte: u8) -> bool {
-    matches!(
-        byte,
-        0..=b' ' | b'"' | b'\'' | b'=' | b':' | b';' | b',' | b'@' | b'&' | b'*'
-    ) || matches!(byte, b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}')
+    const SEPARATORS: [bool; 256] = {
+        let signs = b" \t\r\n\"'=:;,@&*<>()[]{}";
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < signs.len() {
+            table[signs[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    SEPARATORS[usize::from(byte)]
 }
 
 fn pack(bytes: &[u8]) -> u64 {

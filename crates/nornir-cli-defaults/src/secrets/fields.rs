@@ -67,11 +67,11 @@ const SIBLINGS: usize = 24;
 /// Whether a string or number is a secret because of the field that holds it.
 pub(super) fn is_secret_value(field: &Field<'_>, value: &str) -> bool {
     let name = local_name(field.key);
-    let Some(kind) = kind_of(&name)
-        .filter(|&kind| kind != Kind::Key)
-        .or_else(|| inherited_kind(field, &name))
-        .or_else(|| kind_of(&name))
-    else {
+    let kind = match kind_of(&name) {
+        own @ (None | Some(Kind::Key)) => inherited_kind(field, &name).or(own),
+        own => own,
+    };
+    let Some(kind) = kind else {
         return false;
     };
     let lower = value.to_ascii_lowercase();
@@ -94,6 +94,7 @@ pub(super) fn is_secret_value(field: &Field<'_>, value: &str) -> bool {
             could_be_key
                 && (name.ends_with("token")
                     || words::looks_generated(value)
+                    || words::looks_like_password(value)
                     || is_shared_key(field))
         }
         Kind::Community => {

@@ -3,6 +3,7 @@
 use guardrail_core::redaction::Span;
 use memchr::{memchr2, memrchr};
 
+use super::bytes::{is_base64, skip};
 use super::site::Site;
 use super::words::{self, Clues, Form};
 
@@ -17,19 +18,9 @@ const VRP_SCHEMES: [&str; 4] = ["1a", "1b", "1c", "1d"];
 /// What VRP puts on both sides of a ciphertext.
 const VRP_FENCES: [&str; 7] = ["%^%#", "%$%$", "%@%@", "%#%#", "%+%#", "%@%#", "%@%^"];
 
-static PUBLIC_MATERIAL: Clues =
-    Clues::new("publi|pubkey|cert|ssh-|ecdsa-|signature|crl|request|dh param|comment:");
-
-fn run(text: &str, at: usize, accept: impl Fn(u8) -> bool) -> usize {
-    at + text.as_bytes()[at..]
-        .iter()
-        .take_while(|&&byte| accept(byte))
-        .count()
-}
-
-fn is_base64(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
-}
+static PUBLIC_MATERIAL: Clues = Clues::new(
+    "public key|public-key|publickey|pubkey|certificate|ssh-|ecdsa-|signature|x509 crl|dh param|comment:",
+);
 
 /// Finds `$6$...` and `%^%#...%^%#` anywhere.
 pub(super) fn hashes(text: &str, found: &mut Vec<Span>) {
@@ -47,7 +38,7 @@ fn crypt_hash(text: &str, start: usize) -> Option<Span> {
     let scheme = &rest[..rest.bytes().take(16).position(|byte| byte == b'$')?];
     let body = start + scheme.len() + 2;
     if VRP_SCHEMES.contains(&scheme) {
-        let end = run(text, body, |byte| byte.is_ascii_graphic());
+        let end = skip(text, body, |byte| byte.is_ascii_graphic());
         let end = text[body..end]
             .rfind('$')
             .filter(|&at| at > 24)
@@ -68,7 +59,7 @@ fn crypt_hash(text: &str, start: usize) -> Option<Span> {
     is_hash.then(|| {
         start
             ..start
-                + text[start..run(text, body, is_hash_byte)]
+                + text[start..skip(text, body, is_hash_byte)]
                     .trim_end_matches(',')
                     .len()
     })
@@ -112,7 +103,7 @@ pub(super) fn key_lines(text: &str, found: &mut Vec<Span>) {
             continue;
         }
         let start = probe + 1 - back;
-        let mut end = run(text, probe, is_base64);
+        let mut end = skip(text, probe, is_base64);
         let width = end - start;
         if matches!(width, 64 | 65 | 70 | 71) && is_whole_line(text, start..end) {
             end = block_end(text, end, width);
@@ -134,8 +125,8 @@ fn is_whole_line(text: &str, span: Span) -> bool {
 /// The end of the lines of base64 that go on from `end`.
 fn block_end(text: &str, mut end: usize, width: usize) -> usize {
     loop {
-        let start = run(text, end, |byte| byte.is_ascii_whitespace());
-        let next = run(text, start, is_base64);
+        let start = skip(text, end, |byte| byte.is_ascii_whitespace());
+        let next = skip(text, start, is_base64);
         let is_last = next - start < width;
         let is_remainder = (next - start).is_multiple_of(4)
             && words::looks_generated(&text[start..next])

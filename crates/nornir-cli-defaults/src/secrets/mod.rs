@@ -8,6 +8,7 @@
 //! assert_eq!(line, format!("snmp-server community {MARKER} RO 10"));
 //! ```
 
+mod bytes;
 mod fields;
 mod formats;
 mod names;

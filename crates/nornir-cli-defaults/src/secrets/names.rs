@@ -55,7 +55,10 @@ const ENCODING_ENDINGS: [&str; 13] = [
     "ascii",
     "data",
 ];
-const SECRET_KEYS: [&str; 39] = [
+const SECRET_KEYS: [&str; 42] = [
+    "static",
+    "mschap",
+    "string",
     "pre-share",
     "hex",
     "ascii",
@@ -252,6 +255,9 @@ pub(super) fn in_context(kind: Kind, site: &Site<'_>) -> Option<Kind> {
         return Some(kind);
     }
 
+    if site.before.trim_ascii().is_empty() {
+        return Some(kind);
+    }
     let is_file_name = site.before.ends_with('.') && !site.after().starts_with([':', '=']);
     if is_file_name || PUBLIC_KEY_CONTEXT.are_in(site.before) {
         return None;

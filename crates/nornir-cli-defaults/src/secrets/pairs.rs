@@ -18,7 +18,7 @@ const LABEL_WORDS: [&str; 7] = [
     "(ascii)",
     "(hashed)",
 ];
-const COMMUNITY_LABEL_WORDS: [&str; 3] = ["name", "index", "securityname"];
+const COMMUNITY_LABEL_WORDS: [&str; 5] = ["name", "index", "securityname", "(read)", "(write)"];
 
 /// Reads the value if the name is that of a pair, and says whether it is.
 pub(super) fn read(site: &Site<'_>, kind: Kind, found: &mut Vec<Span>) -> bool {
@@ -54,6 +54,7 @@ fn after_separator(site: &Site<'_>, at: usize) -> Option<usize> {
     let name_end = text.skip(at, |byte| matches!(byte, b'"' | b'\'' | b'\\' | b']'));
     let at = text.skip_blanks(name_end);
     match text.raw.as_bytes()[at..] {
+        [b'=', b'>', ..] | [b':', b'=', ..] => Some(at + 2),
         // In a command, a secret may itself start with either sign.
         [b':' | b'=', next, _, ..]
             if at == name_end + 1 && next > b' ' && !b"\"'>".contains(&next) =>
@@ -61,7 +62,7 @@ fn after_separator(site: &Site<'_>, at: usize) -> Option<usize> {
             None
         }
         [b':', b':', ..] | [b'=', b'=', ..] => None,
-        [b'=', b'>', ..] | [b':', b'=', ..] => Some(at + 2),
+
         [b':' | b'=', ..] => Some(at + 1),
         [b'.', b'.', b'.', ..] => {
             let end = text.skip(at, |byte| byte == b'.' || byte == b' ');
@@ -107,8 +108,7 @@ fn value(site: &Site<'_>, kind: Kind, separator_end: usize, found: &mut Vec<Span
     let is_encoding = token.raw.len() == 1 && words::form(token.raw) == Form::Number
         || words::role(token.lower) == Some(Role::Encoding);
     if let Some(next) = site
-        .tokens(token.next)
-        .next()
+        .next_token(token.next)
         .filter(|next| next.start == token.end() + 1)
     {
         if is_encoding && !is_tight && (next.quoted || words::form(next.raw) != Form::Word) {
@@ -190,11 +190,22 @@ fn is_secret(site: &Site<'_>, kind: Kind, token: &Token<'_>) -> bool {
                 && !is_short_number(6)
                 && role.is_none()
                 && !(token.lower.starts_with("0x") && token.raw.len() < 12)
-                && (words::looks_generated(token.raw) && !site.behind().contains("public")
+                && !token.raw.trim_end_matches('=').contains('=')
+                && (site.opens_statement()
+                    && ["pass", "token"].iter().any(|end| site.name.ends_with(end))
+                    || (words::looks_like_password(token.raw) || words::looks_generated(token.raw))
+                        && !site.before.contains("public")
+                        && !site
+                            .enclosing_lines()
+                            .take(2)
+                            .any(|line| line.contains("public"))
                     || !token.raw.contains(' ') && SHARED_KEY_CONTEXT.are_in(site.behind()))
         }
         Kind::Community => snmp::is_community_value(site, token),
-        Kind::Method => site.name == "auth" && words::looks_generated(token.raw),
+        Kind::Method => {
+            site.after().starts_with(" string")
+                || site.name == "auth" && words::looks_generated(token.raw)
+        }
     }
 }
 
@@ -280,7 +291,7 @@ fn collection(site: &Site<'_>, kind: Kind, at: usize, found: &mut Vec<Span>) {
     let mut at = at;
     let mut start = text.skip(at, is_layout);
     let name = text.skip(start, |byte| byte == b'"' || byte == b'\'');
-    let name = name..text.skip(name, super::site::is_name_byte);
+    let name = name..text.skip(name, super::bytes::is_name_byte);
     if carriers.contains(&&text.lower[name.clone()]) {
         let carrier = Site {
             start: name.start,
@@ -294,8 +305,7 @@ fn collection(site: &Site<'_>, kind: Kind, at: usize, found: &mut Vec<Span>) {
             }
         } else if let Some(value) = after_separator(&carrier, name.end) {
             let token = carrier
-                .tokens(value)
-                .next()
+                .next_token(value)
                 .filter(|token| is_secret(site, kind, token));
             found.extend(token.map(|token| site.span(&token)));
         }
@@ -310,7 +320,9 @@ fn collection(site: &Site<'_>, kind: Kind, at: usize, found: &mut Vec<Span>) {
         }
         let is_item =
             !is_key && (layout.contains("- ") || token.quoted && layout.contains(['[', ',']));
-        if !is_item || !is_secret(site, kind, &token) || start - site.end > 4096 {
+        // Far down a list, an item that could open a list of its own ends the reading.
+        let could_nest = start - site.end > 1024 && token.raw.contains(['[', '{']);
+        if !is_item || could_nest || !is_secret(site, kind, &token) {
             return;
         }
         found.push(site.span(&token));

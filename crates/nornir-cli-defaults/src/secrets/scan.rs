@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input};
+use foldhash::HashMap;
 use guardrail_core::redaction::{Span, credentials};
 
 use super::names::{self, Kind};
@@ -61,6 +62,8 @@ const STEMS: &[(&str, Stem)] = &[
     ("pptpd", Exact(unix::chap_secret)),
     ("l2tpd", Exact(unix::chap_secret)),
     (": eap ", Exact(statements::password)),
+    ("= cleartext ", Exact(statements::password)),
+    ("= des ", Exact(statements::password)),
     ("md5", Exact(unix::ntp_key)),
     ("sha1", Exact(unix::ntp_key)),
     ("sha256", Exact(unix::ntp_key)),
@@ -75,7 +78,7 @@ const STEMS: &[(&str, Stem)] = &[
 ];
 
 static SEARCHER: LazyLock<AhoCorasick> =
-    LazyLock::new(|| words::searcher(STEMS.iter().map(|(stem, _)| *stem)));
+    LazyLock::new(|| words::searcher(STEMS.iter().map(|(stem, _)| *stem), true));
 
 /// Every secret in a text. The spans may overlap.
 pub(super) fn find(raw: &str) -> Vec<Span> {
@@ -85,22 +88,24 @@ pub(super) fn find(raw: &str) -> Vec<Span> {
 
     let lower = raw.to_ascii_lowercase();
     let text = Text { raw, lower: &lower };
-    let mut tables = tables::Tables::default();
+    let mut reader = NameReader::default();
     let mut at = 0;
+    // Where the last name or secret ended. No name starts before it.
+    let mut floor = 0;
     while let Some(hit) = SEARCHER.find(Input::new(&lower).range(at..)) {
         let known = found.len();
         let stem = STEMS[hit.pattern()].1;
         let span = match stem {
             Exact(_) => hit.range(),
-            Name | Word(_) => text.name_around(hit.range(), at),
+            Name | Word(_) => text.name_around(hit.range(), floor),
         };
         match stem {
             Exact(rule) => rule(&text.site(span.clone()), &mut found),
             Word(rule) => {
                 rule(&text.site(span.clone()), &mut found);
-                named(text, span.clone(), &mut tables, &mut found);
+                reader.read(text, span.clone(), &mut found);
             }
-            Name => named(text, span.clone(), &mut tables, &mut found),
+            Name => reader.read(text, span.clone(), &mut found),
         }
         // A secret right after the hit is skipped. One further on may have others before it.
         at = match found.get(known) {
@@ -108,23 +113,47 @@ pub(super) fn find(raw: &str) -> Vec<Span> {
             // The blank that ends one stem may begin the next.
             _ => span.end - usize::from(lower[..span.end].ends_with(' ')),
         };
+        if !matches!(stem, Exact(_)) || at > span.end {
+            floor = at;
+        }
     }
     found
 }
 
-fn named(text: Text<'_>, name: Span, tables: &mut tables::Tables, found: &mut Vec<Span>) {
-    let Some(kind) = names::kind(&text.lower[name.clone()]) else {
-        return;
-    };
-    let site = text.site(name);
-    let Some(kind) = names::in_context(kind, &site) else {
-        return;
-    };
-    if pairs::read(&site, kind, found) || tables.read(&site, kind, found) {
-        return;
+#[derive(Default)]
+struct NameReader<'a> {
+    /// A configuration uses few keywords many times.
+    kinds: HashMap<&'a str, Option<Kind>>,
+    tables: tables::Tables,
+}
+
+impl<'a> NameReader<'a> {
+    fn kind(&mut self, name: &'a str) -> Option<Kind> {
+        const MOST_REMEMBERED: usize = 256;
+        if let Some(&kind) = self.kinds.get(name) {
+            return kind;
+        }
+        let kind = names::kind(name);
+        if self.kinds.len() < MOST_REMEMBERED {
+            self.kinds.insert(name, kind);
+        }
+        kind
     }
-    match kind {
-        Kind::Community => snmp::community(&site, found),
-        _ => statements::read(&site, kind, found),
+
+    fn read(&mut self, text: Text<'a>, name: Span, found: &mut Vec<Span>) {
+        let Some(kind) = self.kind(&text.lower[name.clone()]) else {
+            return;
+        };
+        let site = text.site(name);
+        let Some(kind) = names::in_context(kind, &site) else {
+            return;
+        };
+        if pairs::read(&site, kind, found) || self.tables.read(&site, kind, found) {
+            return;
+        }
+        match kind {
+            Kind::Community => snmp::community(&site, found),
+            _ => statements::read(&site, kind, found),
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! A keyword's place in a text, and the tokens around it.
 
 use guardrail_core::redaction::Span;
-use memchr::{memchr, memrchr};
+use memchr::memchr;
+
+use super::bytes::{self, is_name_byte};
 
 /// How far back a keyword's line is read.
 const LINE_REACH: usize = 200;
@@ -48,10 +50,6 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
-}
-
 impl<'a> Text<'a> {
     /// Widens a span to the whole name, but not to before `floor`.
     pub(super) fn name_around(self, span: Span, floor: usize) -> Span {
@@ -71,12 +69,8 @@ impl<'a> Text<'a> {
         start..self.skip(span.end, is_name_byte)
     }
 
-    /// The first offset from `at` whose byte is not accepted.
     pub(super) fn skip(self, at: usize, accept: impl Fn(u8) -> bool) -> usize {
-        at + self.raw.as_bytes()[at..]
-            .iter()
-            .take_while(|&&byte| accept(byte))
-            .count()
+        bytes::skip(self.raw, at, accept)
     }
 
     pub(super) fn skip_blanks(self, at: usize) -> usize {
@@ -99,9 +93,20 @@ impl<'a> Text<'a> {
             .lower
             .ceil_char_boundary(span.start.saturating_sub(LINE_REACH));
         let window = &self.lower[floor..span.start];
-        let line_break = memchr::memrchr2(b'\n', b'\r', window.as_bytes());
+        // One search serves the usual line, which has no backslash.
+        let stop = memchr::memrchr3(b'\n', b'\r', b'\\', window.as_bytes());
+        let has_backslash = stop.is_some_and(|at| window.as_bytes()[at] == b'\\');
+        let line_break = if has_backslash {
+            memchr::memrchr2(b'\n', b'\r', window.as_bytes())
+        } else {
+            stop
+        };
         let line = line_break.map_or(window, |at| &window[at + 1..]);
-        let escape = memrchr(b'\\', line.as_bytes()).and_then(|_| line.rfind("\\n"));
+        let escape = if has_backslash {
+            line.rfind("\\n")
+        } else {
+            None
+        };
         Site {
             text: self,
             start: span.start,
@@ -149,7 +154,7 @@ impl<'a> Site<'a> {
             .rev()
             .take_while(|&byte| is_name_byte(byte))
             .count();
-        before[before.len() - len..].trim_start_matches('-')
+        &before[bytes::skip(before, before.len() - len, |byte| byte == b'-')..]
     }
 
     /// Whether the keyword opens a statement: only indentation, a diff's sign, a prompt, a log's
@@ -181,10 +186,15 @@ impl<'a> Site<'a> {
     pub(super) fn tokens(&self, at: usize) -> impl Iterator<Item = Token<'a>> + Clone {
         let mut at = at;
         std::iter::from_fn(move || {
-            let token = self.token_at(self.text.skip_blanks(at))?;
+            let token = self.next_token(at)?;
             at = token.next;
             Some(token)
         })
+    }
+
+    /// The first token from `at` on this line.
+    pub(super) fn next_token(&self, at: usize) -> Option<Token<'a>> {
+        self.token_at(self.text.skip_blanks(at))
     }
 
     /// The token that starts exactly at `at`.
@@ -198,9 +208,9 @@ impl<'a> Site<'a> {
             _ => {
                 let limit = self.text.raw.floor_char_boundary(at + TOKEN_REACH);
                 let next = self.word_end(at, limit);
-                let word = &self.text.raw[at..next];
-                let word = word.strip_suffix([';', ',']).unwrap_or(word);
-                (!word.is_empty()).then(|| self.text.token(at..at + word.len(), next, false))
+
+                let end = next - usize::from(matches!(bytes[at..next], [.., b';' | b',']));
+                (at < end).then(|| self.text.token(at..end, next, false))
             }
         }
     }
@@ -241,7 +251,7 @@ impl<'a> Site<'a> {
 
     fn word_end(&self, start: usize, limit: usize) -> usize {
         let bytes = self.text.raw.as_bytes();
-        let ends_word = |&at: &usize| match bytes[at] {
+        let ends_word = |at: usize| match bytes[at] {
             0..=b' ' => true,
             quote @ (b'"' | b'\'') => self.closes_literal(at, quote),
             b'\\' => {
@@ -251,7 +261,17 @@ impl<'a> Site<'a> {
             b'<' => bytes.get(at + 1) == Some(&b'/') && self.before.contains('>'),
             _ => false,
         };
-        (start..limit).find(ends_word).unwrap_or(limit)
+        let mut at = start;
+        while let Some(offset) = bytes[at..limit]
+            .iter()
+            .position(|&byte| bytes::may_end_word(byte))
+        {
+            if ends_word(at + offset) {
+                return at + offset;
+            }
+            at += offset + 1;
+        }
+        limit
     }
 
     /// Whether the quote at `at` ends a string literal that holds the keyword.

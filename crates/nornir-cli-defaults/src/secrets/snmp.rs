@@ -76,8 +76,17 @@ pub(super) fn community(site: &Site<'_>, found: &mut Vec<Span>) {
     if is_named && (site.before.ends_with("/snmp ") || site.before.ends_with("/snmp/")) {
         return routeros_names(site, found);
     }
+    // ProCurve: `community index 1 name SECRET`.
+    if is_named && site.text.lower[site.end..].starts_with(" index ") {
+        let name = site
+            .tokens(site.end)
+            .take(4)
+            .skip_while(|token| token.lower != "name")
+            .nth(1);
+        return found.extend(name.map(|name| site.span(&name)));
+    }
     let candidate = if site.name == "authcommunity" {
-        let types = site.tokens(site.end).next();
+        let types = site.next_token(site.end);
         types.and_then(|types| {
             statements::candidate(&Site {
                 end: types.next,
@@ -131,7 +140,7 @@ fn fortios_names(site: &Site<'_>, found: &mut Vec<Span>) {
     for (at, line) in lines_below(site) {
         let command = line.trim_start_matches([' ', '\t', '+', '-']);
         depth += i32::from(command.starts_with("config ")) - i32::from(command.trim_end() == "end");
-        if depth == 0 || command.contains("snmp community") {
+        if depth == 0 || command.contains("system snmp ") {
             return;
         }
         if command.starts_with("set name ") {
@@ -159,11 +168,15 @@ fn routeros_names(site: &Site<'_>, found: &mut Vec<Span>) {
     }
 }
 
-/// The lines below a heading, with their offsets. A heading in the middle of a long line has none.
+/// The lines below a heading, in lower case, with their offsets. A heading in the middle of a long line has none.
 fn lines_below<'a>(site: &Site<'a>) -> impl Iterator<Item = (usize, &'a str)> {
     let mut at = site.end + site.after().len();
     let is_heading = site.after().trim().is_empty() && site.text.raw[at..].starts_with('\n');
-    let below = if is_heading { &site.text.raw[at..] } else { "" };
+    let below = if is_heading {
+        &site.text.lower[at..]
+    } else {
+        ""
+    };
     below.split_inclusive('\n').map(move |line| {
         at += line.len();
         (at - line.len(), line)
@@ -197,6 +210,7 @@ pub(super) fn community_keys(site: &Site<'_>, mut at: usize, found: &mut Vec<Spa
 /// A word that contains `snmp`: a host line, or one of Net-SNMP's tools.
 pub(super) fn command(site: &Site<'_>, found: &mut Vec<Span>) {
     match site.name {
+        "snmp" if site.after().starts_with(" user add ") => unix::create_user(site, found),
         "snmp-server" | "snmp" => found.extend(host_community(site)),
         "snmpwalk" | "snmpget" | "snmpgetnext" | "snmpset" | "snmpbulkwalk" | "snmpbulkget"
         | "snmptrap" | "snmpinform" | "snmptable" => {
@@ -238,8 +252,7 @@ pub(super) fn security_name(site: &Site<'_>, found: &mut Vec<Span>) {
         return;
     };
     let is_user = site
-        .tokens(candidate.token.next)
-        .next()
+        .next_token(candidate.token.next)
         .is_some_and(|next| next.lower == "v3");
     if !is_user && statements::is_secret(site, &candidate) {
         found.push(site.span(&candidate.token));

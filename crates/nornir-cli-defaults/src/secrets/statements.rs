@@ -2,6 +2,7 @@
 
 use guardrail_core::redaction::Span;
 
+use super::bytes;
 use super::names::{self, Kind, SHARED_KEY_CONTEXT};
 use super::site::{Site, Token};
 use super::words::{self, Clues, Form, Role};
@@ -64,7 +65,9 @@ fn announces(site: &Site<'_>, kind: Kind, candidate: &Candidate<'_>) -> bool {
             let opens = site.opens_statement() || site.previous_word() == "set";
             opens && site.name == "key" && !site.is_capitalised()
                 || SHARED_KEY_CONTEXT.are_in(site.before)
-                || site.before.contains("host ")
+                || site.name.ends_with("key")
+                    && !site.is_capitalised()
+                    && is_shared_key(site, candidate)
                 || candidate.announced && (token.quoted || words::form(token.raw) == Form::Opaque)
                 || words::looks_generated(token.raw)
         }
@@ -79,6 +82,16 @@ fn announces(site: &Site<'_>, kind: Kind, candidate: &Candidate<'_>) -> bool {
                         .any(|line| BARE_AUTHENTICATION.are_in(line))
         }
     }
+}
+
+/// Whether a key of an unknown protocol is given here, rather than named.
+fn is_shared_key(site: &Site<'_>, candidate: &Candidate<'_>) -> bool {
+    let is_last = site.next_token(candidate.token.next).is_none();
+    ["host ", "server ", "cluster "]
+        .iter()
+        .any(|peer| site.before.contains(peer))
+        || words::looks_like_password(candidate.token.raw)
+        || is_last && (candidate.announced || site.previous_word() == "set")
 }
 
 /// Whether the token names a key whose settings follow, as in BIND or in a key chain.
@@ -113,10 +126,13 @@ pub(super) fn candidate<'a>(site: &Site<'a>) -> Option<Candidate<'a>> {
     if !site.text.raw[site.end..].starts_with([' ', '\t']) {
         return None;
     }
-    let mut tokens = site.tokens(site.end).take(MOST_MODIFIERS).peekable();
+    let mut at = site.end;
     let (mut announced, mut in_sentence) = (false, false);
     let mut previous = "";
-    while let Some(token) = tokens.next() {
+    for _ in 0..MOST_MODIFIERS {
+        let token = site.next_token(at)?;
+        at = token.next;
+        let is_last = || site.next_token(token.next).is_none();
         let candidate = Candidate {
             token,
             announced,
@@ -128,20 +144,19 @@ pub(super) fn candidate<'a>(site: &Site<'a>) -> Option<Candidate<'a>> {
         // What follows these is the secret even if it is spelt like a known word.
         let is_due = matches!(previous, "0" | "simple" | "plain" | "plaintext" | "cipher");
         match words::role(token.lower) {
-            Some(Role::Keyword)
-                if tokens.peek().is_none() && (announced || previous.is_empty()) =>
-            {
+            Some(Role::Keyword) if is_last() && (announced || previous.is_empty()) => {
                 return matches!(token.raw, "password" | "secret").then_some(candidate);
             }
-            Some(Role::Setting | Role::Status) if is_due && tokens.peek().is_none() => {
+            Some(Role::Setting | Role::Status) if is_due && is_last() => {
                 return (!site.is_capitalised() && site.name != "key").then_some(candidate);
             }
             Some(Role::Encoding) => announced = true,
             Some(Role::Filler) => in_sentence |= token.lower == "is",
-            Some(Role::Qualifier) => drop(tokens.next()),
+            Some(Role::Qualifier) => at = site.next_token(at)?.next,
+            Some(_) if token.lower == "encryption" && site.name == "hex-key" => {}
             Some(_) => return None,
             None if is_next_keyword(site, &token) => return None,
-            None if is_modifier(&token, announced, &mut tokens) => {
+            None if is_modifier(site, &token, announced) => {
                 announced |= TYPES.contains(&token.raw);
             }
             None => return Some(candidate),
@@ -166,17 +181,17 @@ fn is_next_keyword(site: &Site<'_>, token: &Token<'_>) -> bool {
 }
 
 /// Whether a token is a type, key number, key size or address that the secret comes after.
-fn is_modifier<'a>(
-    token: &Token<'_>,
-    announced: bool,
-    rest: &mut std::iter::Peekable<impl Iterator<Item = Token<'a>>>,
-) -> bool {
+fn is_modifier(site: &Site<'_>, token: &Token<'_>, announced: bool) -> bool {
     if !token.raw.as_bytes()[0].is_ascii_digit() {
-        return false;
+        // VRP and Comware put the encoding right before the secret, whatever comes earlier.
+        let rest = &site.text.raw[token.next..];
+        return [" plain ", " simple ", " cipher "]
+            .iter()
+            .any(|encoding| rest.starts_with(encoding));
     }
     match words::form(token.raw) {
         Form::Number if token.raw.len() <= 2 || matches!(token.raw, "128" | "192" | "256") => true,
-        Form::Number if token.raw.len() <= 10 => rest.peek().is_some_and(|next| {
+        Form::Number if token.raw.len() <= 10 => site.next_token(token.next).is_some_and(|next| {
             matches!(words::role(next.lower), Some(Role::Encoding | Role::Filler))
                 && next.lower != "encrypted"
                 || !announced && (TYPES.contains(&next.raw) || next.lower.starts_with("auth"))
@@ -186,9 +201,9 @@ fn is_modifier<'a>(
         _ => {
             token.raw == "8a"
                 || !announced
-                    && rest
-                        .peek()
-                        .is_some_and(|next| matches!(next.raw, "0" | "7"))
+                    && site.next_token(token.next).is_some_and(|next| {
+                        matches!(next.raw, "0" | "7") && site.next_token(next.next).is_some()
+                    })
         }
     }
 }
@@ -205,29 +220,31 @@ pub(super) fn is_secret(site: &Site<'_>, candidate: &Candidate<'_>) -> bool {
         return !matches!(form, Form::Mask) && (form != Form::Reference || *announced);
     }
     // `Password changed:` is a label, and `secret name=x` a menu with its arguments.
-    let is_argument = token.raw.split_once('=').is_some_and(|(name, value)| {
-        !value.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-            && (words::role(name).is_some() || name.contains('-'))
-    });
+    let (name, value) = token.raw.split_at(bytes::skip(token.raw, 0, |byte| {
+        matches!(byte, b'a'..=b'z' | b'-')
+    }));
+    let is_argument = value.len() > 1
+        && value.starts_with('=')
+        && (words::role(name).is_some() || name.contains('-'));
     match form {
         Form::Mask | Form::Reference => false,
         _ if is_argument && !announced => false,
         Form::Opaque if *announced => true,
+        Form::Opaque if token.raw.starts_with("non-") => false,
         Form::Opaque if token.raw.starts_with(['-', '(']) || token.raw.ends_with(':') => {
             words::looks_generated(token.raw)
         }
-        Form::Opaque if *in_sentence || is_prose(site, token) => {
-            token.raw.len() >= 6
-                && !token
+        Form::Opaque => {
+            // A sentence has words such as `IPsec`, `and/or` and `v2`, which a command has not.
+            let is_wordlike = token.raw.len() < 6
+                || token
                     .lower
                     .bytes()
-                    .all(|byte| byte.is_ascii_lowercase() || b"-/.".contains(&byte))
+                    .all(|byte| matches!(byte, b'a'..=b'z' | b'-' | b'/' | b'.'));
+            !is_wordlike
+                || !*in_sentence && !is_prose(site, token)
                 || words::looks_generated(token.raw)
         }
-        Form::Opaque => true,
         Form::Number if *announced => true,
         Form::Number => {
             token.raw.len() >= if site.name.contains("key") { 6 } else { 4 }
@@ -237,8 +254,17 @@ pub(super) fn is_secret(site: &Site<'_>, candidate: &Candidate<'_>) -> bool {
         Form::Word if *announced => {
             !site.is_capitalised() && !is_option(token) || !is_prose(site, token)
         }
+        Form::Word if site.name.ends_with("token") || is_comment(site, token) => false,
         Form::Word => !is_option(token) && !is_prose(site, token),
     }
+}
+
+/// Whether the keyword opens a remark in words, rather than a command that is commented out.
+fn is_comment(site: &Site<'_>, token: &Token<'_>) -> bool {
+    matches!(site.before.trim_ascii_start(), "! " | "# ")
+        && site
+            .next_token(token.next)
+            .is_some_and(|next| is_unknown(&next))
 }
 
 fn is_option(token: &Token<'_>) -> bool {
@@ -250,11 +276,11 @@ fn is_prose(site: &Site<'_>, token: &Token<'_>) -> bool {
     let is_prose_word =
         |word: &str| word == "is" || word.len() > 1 && words::role(word) == Some(Role::Prose);
     // A log's own words end at the colon or quote before a logged command.
-    let clause = site
+    let opening = site
         .before
-        .rsplit([':', '"', '\''])
-        .next()
-        .unwrap_or_default();
+        .bytes()
+        .rposition(|byte| matches!(byte, b':' | b'"' | b'\''));
+    let clause = &site.before[opening.map_or(0, |at| at + 1)..];
     site.is_capitalised() && site.name != "psk"
         || site.previous_word() == "a" && !site.before.contains("user")
         || clause

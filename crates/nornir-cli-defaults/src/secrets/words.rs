@@ -6,6 +6,8 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::HashMap;
 use guardrail_core::redaction::MARKER;
 
+use super::bytes::{self, DIGIT, JOINT, LOWER, UPPER};
+
 /// The part that a known word plays after a keyword.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -25,9 +27,11 @@ pub(super) enum Role {
     Prose,
 }
 
+const LONGEST_WORD: usize = 24;
+
 const ENCODINGS: &str = "ascii ascii-text cipher ciphertext clear cleartext clear-text enc \
     encrypted hash hash2 hashed hex hexadecimal irreversible-cipher pass-phrase plain plain-text \
-    plaintext raw-key scrypt simple text unencrypted pbkdf2 bcrypt type6 type7 40bit 104bit 128bit";
+    plaintext simple-text raw-key scrypt simple text unencrypted pbkdf2 bcrypt type6 type7 40bit 104bit 128bit";
 
 const FILLERS: &str = "-- accounting add all authentication authorization bidirectional both \
     inbound key-id keyid local manager mode nonstandard operator outbound password-encrypt \
@@ -58,7 +62,7 @@ const SETTINGS: &str = "aaa accept accepted access acl action additive age agent
     mschap mypubkey name new nt-encrypted number numeric old only option options order out \
     pair pap period permissions pki policies policy port pre-share prefer print privilege profile \
     prompt protected protection protocol provided pubkey pubkey-chain publickey quality radius \
-    recovery rekey remove replace request requirements reset restricted retries retransmit retry \
+    recovery rekey remove replace request requirements reset restricted restriction retries retransmit retry \
     reuse ring ro rollover rotation rsa rule rules rw secure security send server servers service \
     session settings show sign source special ssh ssl state statistics status storage store \
     strength strong successful sufficient requisite include substack summary support table tacacs \
@@ -88,6 +92,9 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
 
 /// The role of a lower-case word.
 pub(super) fn role(word: &str) -> Option<Role> {
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
     ROLES
         .get(word)
         .copied()
@@ -96,8 +103,8 @@ pub(super) fn role(word: &str) -> Option<Role> {
 
 /// Whether a lower-case word names a digest or cipher, however a vendor spells it: `hmac-sha2-256`.
 pub(super) fn is_algorithm(word: &str) -> bool {
-    const FAMILIES: [&str; 11] = [
-        "md5", "sha", "hmac", "aes", "des", "3des", "cmac", "sm3", "sm4", "keyed", "ietf",
+    const FAMILIES: [&str; 12] = [
+        "ah-", "md5", "sha", "hmac", "aes", "des", "3des", "cmac", "sm3", "sm4", "keyed", "ietf",
     ];
     const DETAILS: [&str; 23] = [
         "-", "_", "cbc", "cfb", "gcm", "ctr", "ede", "128", "160", "192", "224", "256", "384",
@@ -109,7 +116,7 @@ pub(super) fn is_algorithm(word: &str) -> bool {
             .find(|part| word.starts_with(**part))
             .map(|part| part.len())
     };
-    if word.len() > 24 || strip(word, &FAMILIES).is_none() {
+    if word.len() > LONGEST_WORD || !FAMILIES.iter().any(|family| word.starts_with(family)) {
         return false;
     }
     let mut rest = word;
@@ -133,21 +140,21 @@ pub(super) enum Form {
 }
 
 pub(super) fn form(raw: &str) -> Form {
-    let all = |accept: fn(u8) -> bool| raw.bytes().all(accept);
-    let sentence_word = raw.trim_end_matches(['.', ':', ')', '?', ',']).as_bytes();
-    let is_word = |is_letter: fn(&u8) -> bool| {
-        sentence_word.first().is_some_and(u8::is_ascii_alphabetic)
-            && sentence_word[1..]
-                .iter()
-                .all(|byte| is_letter(byte) || b"-_'".contains(byte))
-    };
+    let mut word = raw.as_bytes();
+    while let [rest @ .., b'.' | b':' | b')' | b'?' | b','] = word {
+        word = rest;
+    }
+    let (first, rest) = word.split_at(word.len().min(1));
+    let (first, rest) = (bytes::classes(first), bytes::classes(rest));
     if is_mask(raw) {
         Form::Mask
-    } else if all(|byte| byte.is_ascii_digit()) {
+    } else if first | rest == DIGIT && word.len() == raw.len() {
         Form::Number
-    } else if is_word(u8::is_ascii_lowercase) || is_word(u8::is_ascii_uppercase) {
+    } else if matches!(first, LOWER | UPPER) && matches!(rest & !JOINT, 0 | LOWER | UPPER) {
         Form::Word
-    } else if is_reference(raw) {
+    } else if (first | rest) & !(LOWER | UPPER | DIGIT) != 0 && is_reference(raw)
+        || raw.len() > 40 && raw.starts_with("AAAA")
+    {
         Form::Reference
     } else {
         Form::Opaque
@@ -199,13 +206,12 @@ fn is_reference(raw: &str) -> bool {
         "SHA256:",
     ];
     raw.bytes()
-        .all(|byte| byte.is_ascii_digit() || b".:/-".contains(&byte))
+        .all(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b':' | b'/' | b'-'))
         && raw.contains(['.', ':', '/'])
-        || raw.contains("::")
-            && raw
-                .bytes()
-                .all(|byte| byte.is_ascii_hexdigit() || b":/".contains(&byte))
-        || raw.len() > 40 && raw.starts_with("AAAA")
+        || raw
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'/'))
+            && raw.contains("::")
         || PLACES.iter().any(|place| raw.starts_with(place))
 }
 
@@ -230,6 +236,16 @@ pub(super) fn looks_generated(raw: &str) -> bool {
     })
 }
 
+/// Whether a value is made as people make passwords: long enough, with digits and more than one
+/// other kind of character.
+pub(super) fn looks_like_password(raw: &str) -> bool {
+    let classes = bytes::classes(raw.as_bytes()) & !JOINT;
+    raw.len() >= 8
+        && classes & DIGIT != 0
+        && classes.count_ones() >= 3
+        && !raw.contains([':', '/', '.', ' '])
+}
+
 /// Pieces of text, any of which marks a context.
 pub(super) struct Clues {
     pieces: &'static str,
@@ -246,15 +262,20 @@ impl Clues {
     }
 
     pub(super) fn are_in(&self, lower: &str) -> bool {
+        // Setting up a vector search costs more than walking one short line.
         self.searcher
-            .get_or_init(|| searcher(self.pieces.split('|')))
+            .get_or_init(|| searcher(self.pieces.split('|'), false))
             .is_match(lower)
     }
 }
 
-pub(super) fn searcher<'a>(pieces: impl Iterator<Item = &'a str>) -> AhoCorasick {
+pub(super) fn searcher<'a>(
+    pieces: impl Iterator<Item = &'a str>,
+    for_long_texts: bool,
+) -> AhoCorasick {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
+        .prefilter(for_long_texts)
         .build(pieces)
         .expect("a few short literals are within the automaton's limits")
 }

@@ -1,0 +1,5 @@
+//! Redaction of device output, structured results and Python failures.
+
+mod causes;
+mod lines;
+mod values;
