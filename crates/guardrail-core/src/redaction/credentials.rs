@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::{Shapes, Span, private_keys};
+use super::{MARKER, Shapes, Span, private_keys};
 
 /// The [`Shapes`] of [`find`].
 #[derive(Clone, Copy, Debug)]
@@ -220,6 +220,9 @@ fn token68(text: &str, at: usize) -> &str {
 /// A stand-in such as `$TOKEN`, `<password>`, `{key}` or `YOUR_API_KEY`.
 fn is_placeholder(value: &str) -> bool {
     const WORDS: [&str; 6] = ["password", "pass", "passwd", "pwd", "token", "secret"];
+    if value.starts_with(MARKER) {
+        return true;
+    }
     if value.len() > 64 {
         return false;
     }

@@ -91,8 +91,8 @@ pub(super) fn bare_body(text: &str, at: usize) -> Option<Span> {
     let head = text.get(at..at + 32)?;
     // A long DER sequence whose first item is the version 0, or the PBES2 identifier.
     let is_der_key = head.starts_with("MII")
-        && (head.get(5..9) == Some("IBAA")
-            || head.get(5..10) == Some("IBADA")
+        && (head.get(6..10) == Some("IBAA")
+            || head.get(6..11) == Some("IBADA")
             || head.contains("BgkqhkiG9w0BBQ0"));
     if !is_der_key && !OPENINGS.iter().any(|opening| head.starts_with(opening)) {
         return None;

@@ -29,7 +29,7 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     }
     let mut neighbours = Neighbours::of(&suspects);
     for (range, _) in &changes {
-        neighbours.learn(old, range, secrets);
+        neighbours.learn(old, range, secrets, &known);
     }
     let mut last_end = None;
     for word in suspects.iter().filter(|word| !neighbours.clear(word)) {
@@ -80,7 +80,7 @@ fn next_line(text: &[u8], at: usize) -> usize {
     memchr(b'\n', &text[at..]).map_or(text.len(), |offset| at + offset + 1)
 }
 
-/// A word and the words beside it on its line, each reduced to the ends that identify it.
+/// A word, known by its two ends, and a trace of each word beside it on its line.
 struct Word {
     span: Span,
     head: u64,
@@ -200,9 +200,9 @@ impl Neighbours {
         Self(pairings)
     }
 
-    fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
+    fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span], known: &Known) {
         let mut secrets = overlapping(secrets, range).peekable();
-        for word in words(text, range.clone()) {
+        for word in words(text, range.clone()).filter(|word| known.has(word)) {
             while secrets
                 .next_if(|span| span.end <= word.span.start)
                 .is_some()

@@ -75,8 +75,7 @@ fn after_separator(site: &Site<'_>, at: usize) -> Option<usize> {
 fn value(site: &Site<'_>, kind: Kind, separator_end: usize, found: &mut Vec<Span>) {
     let text = site.text;
     let mut at = text.skip_blanks(separator_end);
-    let is_tight =
-        text.raw[..separator_end].ends_with('=') && !text.raw[..separator_end].ends_with(" =");
+    let is_tight = matches!(text.raw.as_bytes()[..separator_end], [.., last, b'='] if last != b' ' && last != b':');
     // `password= name=x` has an empty value, and so has a label with the next one in its column.
     if is_tight && at > separator_end && !site.opens_statement() {
         return;
@@ -178,12 +177,12 @@ fn is_secret(site: &Site<'_>, kind: Kind, token: &Token<'_>) -> bool {
         Kind::Secret if site.name == "pwd" && token.raw.starts_with('/') => false,
         Kind::Secret if token.quoted => !token.raw.starts_with("ssh-"),
         Kind::Secret => {
-            let is_column =
+            let is_label =
                 site.is_capitalised() && site.name.len() < 12 && !site.name.contains('_');
-            form != Form::Reference
-                && !is_short_number(3)
-                && !(is_column && role.is_some_and(|role| role != Role::Keyword))
-                && !matches!(token.lower, "files" | "compat" | "str" | "string")
+            let describes = is_label && role.is_some_and(|role| role != Role::Keyword);
+            // nsswitch.conf has `passwd: files`, and source code `password: str`.
+            let is_syntax = matches!(token.lower, "files" | "compat" | "str" | "string");
+            !(describes || is_syntax || form == Form::Reference || is_short_number(3))
         }
         Kind::Key => {
             matches!(form, Form::Word | Form::Opaque | Form::Number)
@@ -191,8 +190,7 @@ fn is_secret(site: &Site<'_>, kind: Kind, token: &Token<'_>) -> bool {
                 && role.is_none()
                 && !(token.lower.starts_with("0x") && token.raw.len() < 12)
                 && !token.raw.trim_end_matches('=').contains('=')
-                && (site.opens_statement()
-                    && ["pass", "token"].iter().any(|end| site.name.ends_with(end))
+                && (is_setting_of_its_own(site)
                     || (words::looks_like_password(token.raw) || words::looks_generated(token.raw))
                         && !site.before.contains("public")
                         && !site
@@ -207,6 +205,15 @@ fn is_secret(site: &Site<'_>, kind: Kind, token: &Token<'_>) -> bool {
                 || site.name == "auth" && words::looks_generated(token.raw)
         }
     }
+}
+
+/// Whether a line of an INI or environment file sets this name: `key = ...`, `API_TOKEN=...`.
+fn is_setting_of_its_own(site: &Site<'_>) -> bool {
+    let is_assigned = site.text.raw[site.end..].starts_with(" = ");
+    site.opens_statement()
+        && (site.name == "key" && is_assigned
+            || site.name == "pass"
+            || site.name.ends_with("token"))
 }
 
 /// Where the content starts, if the name is that of an opening XML tag.

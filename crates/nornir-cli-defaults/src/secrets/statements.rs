@@ -1,6 +1,6 @@
 //! Secrets written as commands: `keyword [type] [algorithm] SECRET [options]`.
 
-use guardrail_core::redaction::Span;
+use guardrail_core::redaction::{MARKER, Span};
 
 use super::bytes;
 use super::names::{self, Kind, SHARED_KEY_CONTEXT};
@@ -42,6 +42,10 @@ pub(super) fn read(site: &Site<'_>, kind: Kind, found: &mut Vec<Span>) {
         span.end = passphrase_end(site, token).unwrap_or(span.end);
     }
     found.push(span);
+    // The word taken for the secret may be an unknown option that comes before it.
+    if site.text.raw[token.next..].starts_with(" 7 ") {
+        found.extend(type_7(site));
+    }
     // `auth sha SECRET aes SECRET` leaves out the second keyword.
     if kind == Kind::Method {
         let mut rest = site.tokens(token.next);
@@ -72,8 +76,7 @@ fn announces(site: &Site<'_>, kind: Kind, candidate: &Candidate<'_>) -> bool {
                 || words::looks_generated(token.raw)
         }
         Kind::Method => {
-            candidate.announced && !site.is_capitalised()
-                || candidate.announced && token.quoted
+            candidate.announced && (token.quoted || !site.is_capitalised())
                 || BARE_AUTHENTICATION.are_in(site.before)
                 || site.opens_statement()
                     && site
@@ -185,9 +188,10 @@ fn is_modifier(site: &Site<'_>, token: &Token<'_>, announced: bool) -> bool {
     if !token.raw.as_bytes()[0].is_ascii_digit() {
         // VRP and Comware put the encoding right before the secret, whatever comes earlier.
         let rest = &site.text.raw[token.next..];
-        return [" plain ", " simple ", " cipher "]
-            .iter()
-            .any(|encoding| rest.starts_with(encoding));
+        return !token.raw.starts_with(MARKER)
+            && [" plain ", " simple ", " cipher "]
+                .iter()
+                .any(|encoding| rest.starts_with(encoding));
     }
     match words::form(token.raw) {
         Form::Number if token.raw.len() <= 2 || matches!(token.raw, "128" | "192" | "256") => true,

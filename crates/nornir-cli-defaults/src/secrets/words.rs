@@ -92,7 +92,7 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
 
 /// The role of a lower-case word.
 pub(super) fn role(word: &str) -> Option<Role> {
-    if word.len() > LONGEST_WORD {
+    if word.len() > LONGEST_WORD || matches!(word.as_bytes(), [b'0'..=b'9']) {
         return None;
     }
     ROLES
@@ -110,7 +110,7 @@ pub(super) fn is_algorithm(word: &str) -> bool {
         "-", "_", "cbc", "cfb", "gcm", "ctr", "ede", "128", "160", "192", "224", "256", "384",
         "512", "96", "56", "12", "20", "1", "2", "3", "a", "c",
     ];
-    let strip = |word: &'_ str, parts: &[&str]| {
+    let strip = |word: &str, parts: &[&str]| {
         parts
             .iter()
             .find(|part| word.starts_with(**part))
