@@ -88,7 +88,9 @@ pub(super) fn bare_body(text: &str, at: usize) -> Option<Span> {
         "MIGHAgEA",            // P-256 in PKCS #8
         "MC4CAQAw",            // Ed25519 and X25519
     ];
-    let head = text.get(at..at + 32)?;
+    let head = text
+        .get(at..at + 32)
+        .filter(|head| base64_run(head) == head.len())?;
     // A long DER sequence whose first item is the version 0, or the PBES2 identifier.
     let is_der_key = head.starts_with("MII")
         && (head.get(6..10) == Some("IBAA")
