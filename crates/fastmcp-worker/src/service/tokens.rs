@@ -1,0 +1,93 @@
+//! The `bearer_token_*` tasks.
+
+use std::time::Duration;
+
+use gate_store::{TokenDigest, TokenRecord};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::declarations::{CheckToken, DeleteTokens, ListTokens, StoreToken};
+use super::{Service, TaskError};
+
+impl Service {
+    pub(super) fn store_token(
+        &self,
+        StoreToken {
+            username,
+            token,
+            expire,
+        }: StoreToken,
+    ) -> Result<Value, TaskError> {
+        if username.is_empty()
+            || token.is_empty()
+            || !token.bytes().all(|byte| byte.is_ascii_graphic())
+        {
+            return Err(TaskError::Usage(
+                "give a username, and a token of ASCII characters without spaces",
+            ));
+        }
+        // As in NorFab, 0 means that no lifetime was given.
+        let seconds =
+            expire
+                .filter(|&seconds| seconds > 0)
+                .or(self.settings.http.auth_bearer.token_ttl);
+        self.tokens.insert(
+            &username,
+            &TokenDigest::of(&token),
+            seconds.map(Duration::from_secs),
+        )?;
+        Ok(true.into())
+    }
+
+    pub(super) fn delete_tokens(&self, request: DeleteTokens) -> Result<Value, TaskError> {
+        match (request.token, request.username) {
+            (Some(token), _) => {
+                let digest = TokenDigest::of(&token);
+                self.tokens.delete(|record| {
+                    record.digest == digest || record.digest.fingerprint() == token
+                })?
+            }
+            (None, Some(username)) => self.tokens.delete(|record| record.username == username)?,
+            (None, None) => return Err(TaskError::Usage("give a username or a token")),
+        };
+        Ok(true.into())
+    }
+
+    pub(super) fn list_tokens(
+        &self,
+        ListTokens { username }: ListTokens,
+    ) -> Result<Value, TaskError> {
+        let mut records = self.tokens.list()?;
+        records.retain(|record| {
+            username
+                .as_ref()
+                .is_none_or(|username| record.username == *username)
+        });
+        if records.is_empty() {
+            // nfcli draws its table from the first row.
+            return Ok(
+                json!([{"username": "", "token": "", "age": "", "creation": "", "expires": ""}]),
+            );
+        }
+        Ok(records.iter().map(row).collect())
+    }
+
+    pub(super) fn check_token(&self, CheckToken { token }: CheckToken) -> Result<Value, TaskError> {
+        Ok(self
+            .tokens
+            .owner(&TokenDigest::of(&token))?
+            .is_some()
+            .into())
+    }
+}
+
+fn row(record: &TokenRecord) -> Value {
+    let age = Timestamp::now().duration_since(record.created).as_secs();
+    json!({
+        "username": record.username,
+        "token": record.digest.fingerprint(),
+        "age": format!("{}:{:02}:{:02}", age / 3600, age / 60 % 60, age % 60),
+        "creation": format!("{:.0}", record.created),
+        "expires": record.expires.map_or("None".to_owned(), |expires| format!("{expires:.0}")),
+    })
+}
