@@ -1,3 +1,52 @@
-//! Hand real tools to an AI client without handing it the power to do harm.
+//! The `mcpguard` command: parses the command line, wires the crates together, and prints.
 
-fn main() {}
+mod commands;
+mod failure;
+mod jsonl;
+mod logging;
+mod state;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{check, redact, token, worker};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Hand real tools to an AI client without handing it the power to do harm.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 success, 1 a refusal or finding, 2 bad usage or configuration."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve network automation tasks over MCP, behind the guards
+    Worker(worker::Arguments),
+    /// Tell whether device commands would pass the guards, and why
+    Check(check::Arguments),
+    /// Print a file with its secrets removed
+    Redact(redact::Arguments),
+    /// Manage bearer tokens
+    #[command(subcommand)]
+    Token(token::Action),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::start();
+    let outcome = match cli.command {
+        Command::Worker(arguments) => commands::serve(worker::run(arguments)),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Redact(arguments) => redact::run(&arguments),
+        Command::Token(action) => token::run(action),
+    };
+    outcome.unwrap_or_else(failure::Failure::report)
+}
