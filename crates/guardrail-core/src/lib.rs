@@ -27,7 +27,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod definition;
 pub mod redaction;
+pub mod screen;
 
 mod call;
 mod glob;
