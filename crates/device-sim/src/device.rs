@@ -74,6 +74,11 @@ impl Device {
         self.port
     }
 
+    /// Its configuration as it would print it, secrets included.
+    pub fn configuration(&self) -> String {
+        (self.state.personality.configuration()).replace("{name}", self.name())
+    }
+
     /// Every line that it has received, in order, but for empty ones and passwords.
     pub fn received(&self) -> Vec<String> {
         self.state.log().clone()

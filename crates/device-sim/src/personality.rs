@@ -36,6 +36,10 @@ macro_rules! output {
     };
 }
 
+const IOS_CONFIG: &str = output!("ios-config");
+const EOS_CONFIG: &str = output!("eos-config");
+const JUNOS_CONFIG: &str = output!("junos-config");
+
 #[rustfmt::skip]
 const IOS_AND_EOS: Commands = &[
     ("show clock", Print("09:30:00.000 UTC Mon Jan 5 2026\n")),
@@ -55,19 +59,19 @@ const IOS_AND_EOS: Commands = &[
 #[rustfmt::skip]
 const IOS: Commands = &[
     ("show version", Print(output!("ios-version"))),
-    ("show running-config", PrintPrivileged(output!("ios-config"))),
+    ("show running-config", PrintPrivileged(IOS_CONFIG)),
 ];
 
 #[rustfmt::skip]
 const EOS: Commands = &[
     ("show version", Print(output!("eos-version"))),
-    ("show running-config", PrintPrivileged(output!("eos-config"))),
+    ("show running-config", PrintPrivileged(EOS_CONFIG)),
 ];
 
 #[rustfmt::skip]
 const JUNOS: Commands = &[
     ("show version", Print(output!("junos-version"))),
-    ("show configuration", Print(output!("junos-config"))),
+    ("show configuration", Print(JUNOS_CONFIG)),
     ("show interfaces terse", Print(output!("junos-interfaces"))),
     ("show interfaces", Print(output!("junos-interfaces"))),
     ("show system uptime", Print("Current time: 2026-01-05 09:30:00 UTC\n")),
@@ -85,6 +89,14 @@ impl Personality {
             Self::Ios => "cisco_ios",
             Self::Eos => "arista_eos",
             Self::Junos => "juniper_junos",
+        }
+    }
+
+    pub(crate) fn configuration(self) -> &'static str {
+        match self {
+            Self::Ios => IOS_CONFIG,
+            Self::Eos => EOS_CONFIG,
+            Self::Junos => JUNOS_CONFIG,
         }
     }
 

@@ -9,8 +9,9 @@ mod state;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
 
-use crate::commands::{check, redact, token, worker};
+use crate::commands::{check, demo, redact, token, worker};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -28,6 +29,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// See the guards at work on simulated devices; it needs no set-up
+    Demo(demo::Arguments),
     /// Serve network automation tasks over MCP, behind the guards
     Worker(worker::Arguments),
     /// Tell whether device commands would pass the guards, and why
@@ -41,8 +44,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    logging::start();
+    logging::start(match cli.command {
+        Command::Demo(_) => LevelFilter::ERROR,
+        _ => LevelFilter::INFO,
+    });
     let outcome = match cli.command {
+        Command::Demo(arguments) => commands::serve(demo::run(arguments)),
         Command::Worker(arguments) => commands::serve(worker::run(arguments)),
         Command::Check(arguments) => check::run(&arguments),
         Command::Redact(arguments) => redact::run(&arguments),

@@ -1,6 +1,7 @@
 //! One module for each subcommand, and what they share.
 
 pub(crate) mod check;
+pub(crate) mod demo;
 pub(crate) mod redact;
 pub(crate) mod token;
 pub(crate) mod worker;

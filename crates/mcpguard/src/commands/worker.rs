@@ -9,7 +9,7 @@ use fastmcp_worker::{SERVICE, Settings, Worker};
 use mcp_gate::{HttpServer, HttpSettings};
 use norfab_inventory::Inventory;
 use norfab_link::{Broker, Client};
-use nornir_embedded::EmbeddedNornir;
+use nornir_embedded::{EmbeddedNornir, HostKeyOptions, Options};
 use task_metadata::TaskRunner;
 
 use super::stop_signal;
@@ -52,9 +52,15 @@ pub(crate) struct Arguments {
 
 /// `HOST:PORT`, or a port alone on loopback.
 #[derive(Clone)]
-struct Listen {
+pub(super) struct Listen {
     host: String,
     port: u16,
+}
+
+impl Listen {
+    pub(super) fn apply(self, http: &mut HttpSettings) {
+        (http.host, http.port) = (self.host, self.port);
+    }
 }
 
 impl std::str::FromStr for Listen {
@@ -95,11 +101,26 @@ async fn stand_alone(arguments: &Arguments, hosts: &Path) -> Result<(), Failure>
     let server = arguments.bind(&mut settings).await?;
     let tokens = state::store()?.tokens(None);
 
-    let mut options = nornir_embedded::Options::default();
-    options.host_keys.state_file = Some(state::folder()?.join("known_hosts"));
-    options.host_keys.accept_new = arguments.accept_new_host_keys;
+    let host_keys = HostKeyOptions {
+        state_file: Some(state::folder()?.join("known_hosts")),
+        accept_new: arguments.accept_new_host_keys,
+        ..HostKeyOptions::default()
+    };
+    serve(&embedded(inventory, host_keys, settings), server, tokens).await
+}
+
+/// A worker that talks SSH to the devices itself.
+pub(super) fn embedded(
+    inventory: nornir_embedded::inventory::Inventory,
+    host_keys: HostKeyOptions,
+    settings: Settings,
+) -> Worker {
+    let options = Options {
+        host_keys,
+        ..Options::default()
+    };
     let nornir = EmbeddedNornir::new(inventory, settings.hardening.clone(), options);
-    serve(&Worker::new(Arc::new(nornir), settings), server, tokens).await
+    Worker::new(Arc::new(nornir), settings)
 }
 
 async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(), Failure> {
@@ -183,15 +204,15 @@ impl Arguments {
         if self.stdio {
             return Ok(None);
         }
-        if let Some(Listen { host, port }) = self.listen.clone() {
-            (settings.http.host, settings.http.port) = (host, port);
+        if let Some(listen) = self.listen.clone() {
+            listen.apply(&mut settings.http);
         }
         Ok(Some(HttpServer::bind(settings.http.clone()).await?))
     }
 }
 
 /// Serves over HTTP, or on stdio if there is no server, until told to stop.
-async fn serve(
+pub(super) async fn serve(
     worker: &Worker,
     server: Option<HttpServer>,
     tokens: gate_store::Tokens,

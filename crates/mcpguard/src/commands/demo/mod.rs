@@ -1,0 +1,101 @@
+//! `mcpguard demo`: simulated devices, the real worker, and a real client that tries it.
+
+mod client;
+mod tour;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use device_sim::{Device, Personality, Quirks};
+use fastmcp_worker::{Settings, Worker};
+use gate_store::Store;
+use mcp_gate::{HttpServer, HttpSettings};
+use nornir_embedded::HostKeyOptions;
+use nornir_embedded::inventory::Inventory;
+
+use self::tour::Setback;
+use super::worker::{self, Listen};
+use crate::failure::{FINDING, Failure, Outcome};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Exit after the tour, rather than keep serving
+    #[arg(long)]
+    once: bool,
+    /// Serve here [default: 127.0.0.1:8001, or a free port if that is taken]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<Listen>,
+}
+
+pub(crate) async fn run(arguments: Arguments) -> Outcome {
+    let mut settings = super::worker_settings(None)?;
+    let server = bind(arguments.listen, &mut settings.http).await?;
+    let url = server.url();
+    let devices = [
+        Device::start("ios-1", Personality::Ios, Quirks::default()).await?,
+        Device::start("eos-1", Personality::Eos, Quirks::default()).await?,
+        Device::start("junos-1", Personality::Junos, Quirks::default()).await?,
+    ];
+    // All state goes here, so the user's state folder and known_hosts are never opened.
+    let folder = tempfile::TempDir::with_prefix("mcpguard-demo-")?;
+    let worker = guard(&devices, folder.path(), settings)?;
+    let tokens = Store::open(folder.path())?.tokens(None);
+
+    let visit = async {
+        let mut output = anstream::stdout();
+        tour::give(&mut output, &url, &devices).await?;
+        tour::invite(&mut output, &url, arguments.once)?;
+        output.flush()?;
+        if !arguments.once {
+            std::future::pending::<()>().await;
+        }
+        Ok(())
+    };
+    tokio::select! {
+        served = worker::serve(&worker, Some(server), tokens) => served?,
+        visited = visit => match visited {
+            Ok(()) => {}
+            Err(Setback::Output(error)) => return Err(error.into()),
+            Err(setback) => {
+                eprintln!("error: the demo failed: {setback}; run it with MCPGUARD_LOG=debug to see more");
+                return Ok(ExitCode::from(FINDING));
+            }
+        },
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn bind(listen: Option<Listen>, http: &mut HttpSettings) -> Result<HttpServer, Failure> {
+    if let Some(listen) = listen {
+        listen.apply(http);
+    } else if let Ok(server) = HttpServer::bind(http.clone()).await {
+        return Ok(server);
+    } else {
+        http.port = 0;
+    }
+    Ok(HttpServer::bind(http.clone()).await?)
+}
+
+/// The worker of `mcpguard worker --hosts`, which trusts these devices' keys and no others.
+fn guard(devices: &[Device], folder: &Path, settings: Settings) -> Result<Worker, Failure> {
+    let (hosts, known_hosts) = (folder.join("worker.yaml"), folder.join("known_hosts"));
+    write_hosts(devices, &hosts)?;
+    let keys: String = devices.iter().map(Device::known_hosts).collect();
+    std::fs::write(&known_hosts, keys)?;
+    let host_keys = HostKeyOptions {
+        known_hosts: vec![known_hosts],
+        ..HostKeyOptions::default()
+    };
+    Ok(worker::embedded(
+        Inventory::load(hosts)?,
+        host_keys,
+        settings,
+    ))
+}
+
+/// Writes a NorFab worker's file: in Nornir's, the user's `NORNIR_PASSWORD` would replace ours.
+fn write_hosts(devices: &[Device], path: &Path) -> io::Result<()> {
+    let entries: String = devices.iter().map(Device::inventory_entry).collect();
+    std::fs::write(path, format!("hosts:\n{entries}").replace('\n', "\n  "))
+}
