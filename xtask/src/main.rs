@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod binary;
 mod python;
 
 use std::ffi::OsString;
@@ -19,6 +20,13 @@ enum Task {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
+    /// Test the binary against a real NorFab and the official MCP clients
+    #[command(disable_help_flag = true)]
+    E2e {
+        /// For pytest, which runs in xtask/python/e2e
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
     /// Regenerate fixtures/ with the verdicts of NorFab's own functions
     Fixtures,
     /// Check xtask/python with ruff and mypy
@@ -30,6 +38,7 @@ fn main() -> ExitCode {
         Task::Lab { arguments } => {
             python::run(python::system().args(["-m", "lab"]).args(arguments))
         }
+        Task::E2e { arguments } => e2e(&arguments),
         Task::Fixtures => fixtures(),
         Task::LintPython => lint_python(),
     };
@@ -38,6 +47,18 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
+}
+
+fn e2e(arguments: &[OsString]) -> Outcome {
+    let binary = binary::build()?;
+    python::run(
+        Venv::ensure("e2e")?
+            .python()
+            .current_dir(python::sources().join("e2e"))
+            .env("MCPGUARD_BINARY", binary)
+            .args(["-m", "pytest"])
+            .args(arguments),
+    )
 }
 
 fn fixtures() -> Outcome {

@@ -8,6 +8,9 @@ from pathlib import Path
 
 NORFAB_VERSION = "0.25.0"
 NORFAB_EXTRAS = "nornirservice,fastmcpservice,fakenosservice,nfcli"
+OLD_NORFAB_VERSION = "0.22.7"
+MCP_CLIENTS = ("1.30.0", "2.4.0")
+PYTEST = "9.2.0"
 RUFF = "0.17.8"
 MYPY = "2.5.0"
 
@@ -40,3 +43,17 @@ def norfab(version: str = NORFAB_VERSION) -> Path:
 def linters() -> Path:
     """Return a python that has ruff and mypy."""
     return ensure(f"ruff-{RUFF}-mypy-{MYPY}", f"ruff=={RUFF}", f"mypy=={MYPY}")
+
+
+def mcp_client(version: str) -> Path:
+    """Return a python that has this release of the official MCP client."""
+    return ensure(f"mcp-{version}", f"mcp=={version}")
+
+
+def e2e() -> Path:
+    """Return a python that has pytest. Installs the peers too, so that no test waits for pip."""
+    for version in (NORFAB_VERSION, OLD_NORFAB_VERSION):
+        norfab(version)
+    for version in MCP_CLIENTS:
+        mcp_client(version)
+    return ensure(f"pytest-{PYTEST}", f"pytest=={PYTEST}")
