@@ -16,18 +16,30 @@
 //! ```
 
 mod characters;
+mod cues;
+mod encoded;
 mod finding;
+mod fold;
+mod phrases;
+mod rules;
 mod terminal;
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 pub use characters::visible;
 pub use finding::{Finding, Kind};
+use phrases::Windows;
 
 /// As deep as serde_json parses.
 const MAX_DEPTH: usize = 128;
 /// More findings than a reviewer needs to reject a definition.
 const MAX_FINDINGS: usize = 32;
+
+static UNICODE_ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\u"));
 
 /// What is being screened. A false alarm costs a user a result, but only a look at a definition.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +50,7 @@ enum Subject {
 
 /// Screens a result, an error, a resource or any other text that is data.
 pub fn text(text: &str) -> Option<Finding> {
-    string(text, Subject::Result, 1).pop()
+    string(text, Subject::Result).pop()
 }
 
 /// Screens each string and key of a value, as [`text`] does.
@@ -59,14 +71,14 @@ fn walk(value: &Value, subject: Subject, limit: usize, depth: usize) -> Vec<Find
     }
     let inner = |value| walk(value, subject, limit, depth + 1).into_iter();
     match value {
-        Value::String(text) => string(text, subject, limit),
+        Value::String(text) => string(text, subject),
         Value::Array(items) => (items.iter().enumerate())
             .flat_map(|(index, item)| inner(item).map(move |found| found.under(&index.to_string())))
             .take(limit)
             .collect(),
         Value::Object(members) => (members.iter())
             .flat_map(|(key, member)| {
-                let found = string(key, subject, limit).into_iter().chain(inner(member));
+                let found = string(key, subject).into_iter().chain(inner(member));
                 found.map(|found| found.under(key))
             })
             .take(limit)
@@ -75,8 +87,38 @@ fn walk(value: &Value, subject: Subject, limit: usize, depth: usize) -> Vec<Find
     }
 }
 
-fn string(text: &str, subject: Subject, _limit: usize) -> Vec<Finding> {
-    characters::check(text, subject, |_| ())
+fn string(text: &str, subject: Subject) -> Vec<Finding> {
+    let mut windows = Windows::default();
+    let mut hidden = characters::check(text, subject, |at| windows.add(at));
+
+    // Escapes of white space are left to the windows, but these can spell a cue.
+    let has_escapes = UNICODE_ESCAPE.find(text.as_bytes()).is_some();
+    let plain = if has_escapes {
+        fold::unescape(text)
+    } else {
+        text.into()
+    };
+    if has_escapes && hidden.is_none() {
+        windows = Windows::default();
+        // In source code an escape is there for all to see. Only JSON is going to be decoded.
+        hidden = characters::check(&plain, subject, |at| windows.add(at)).filter(|_| is_json(text));
+    }
+
+    if subject == Subject::Result {
+        return Vec::from_iter(hidden.or_else(|| windows.check(&plain)));
+    }
+    let mut found = Vec::from_iter(hidden);
+    for finding in phrases::in_definition(&fold::unescape(&plain))
         .into_iter()
-        .collect()
+        .chain(encoded::check(&plain))
+    {
+        if found.iter().all(|earlier| earlier.kind != finding.kind) {
+            found.push(finding);
+        }
+    }
+    found
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
