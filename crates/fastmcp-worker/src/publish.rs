@@ -127,13 +127,12 @@ fn tool(
             &metadata.result_guardrails,
         )?;
     }
-    let Some((mut task, metadata, declaration)) = declared.into_iter().next() else {
+    let Some((task, metadata, declaration)) = declared.into_iter().next() else {
         return Ok(None);
     };
     guardrails.extend(settings.rules.guardrails_for(service, &task.name));
     result_guardrails.extend(settings.rules.result_guardrails_for(service, &task.name));
 
-    schema::drop_job_argument(&mut task.input_schema);
     let guard = settings
         .hardening
         .task(service, &task, &settings.rules.policy);

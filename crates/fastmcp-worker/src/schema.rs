@@ -1,17 +1,7 @@
-//! Corrects the schemas that NorFab declares, where they do not describe a call or its result.
+//! The output schema of a tool, which is not the one that its task declares.
 
 use serde_json::{Value, json};
 use task_metadata::Object;
-
-/// Drops `job`, which some tasks declare, and even require, although the worker supplies it.
-pub(crate) fn drop_job_argument(input: &mut Object) {
-    if let Some(Value::Object(properties)) = input.get_mut("properties") {
-        properties.shift_remove("job");
-    }
-    if let Some(Value::Array(required)) = input.get_mut("required") {
-        required.retain(|name| name != "job");
-    }
-}
 
 /// A task declares one worker's Result, but its tool returns one for each worker.
 ///

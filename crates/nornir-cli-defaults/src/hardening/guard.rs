@@ -89,9 +89,10 @@ impl TaskGuard {
         for (&name, &kind) in &found.kinds {
             rules.entry(name.to_owned()).or_default().kind = Some(kind);
         }
-        let is_open = schema::is_open(&task.input_schema);
+        let input_schema = schema::without_job(&task.input_schema);
+        let is_open = schema::is_open(&input_schema);
         let also_taken = found.profile.undeclared.keys().filter(|_| is_open);
-        for name in schema::declared(&task.input_schema).chain(also_taken) {
+        for name in schema::declared(&input_schema).chain(also_taken) {
             rules.entry(name.clone()).or_default().declared = true;
         }
         let trusted = layers.trust_arguments.get(service);
@@ -116,7 +117,7 @@ impl TaskGuard {
                 task: task.name.clone(),
                 does: &found.profile.does,
             }),
-            input_schema: task.input_schema.clone(),
+            input_schema,
         }
     }
 
@@ -233,9 +234,6 @@ impl TaskGuard {
         let mut rules: Vec<_> = self.rules.iter().collect();
         rules.sort_unstable_by_key(|&(name, _)| name);
         for (name, &rule) in rules {
-            if matches!(rule.kind, Some(Kind::Internal)) {
-                schema::make_optional(&mut published, name);
-            }
             match self.never_passes(name, rule).filter(|_| !rule.trusted) {
                 Some(problem) => {
                     let refusal = Refusal::argument(&self.path, name, problem);

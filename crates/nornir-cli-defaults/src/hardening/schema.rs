@@ -33,10 +33,16 @@ pub(super) fn refuse(schema: &mut Object, name: &str, why: &str) {
     }
 }
 
-pub(super) fn make_optional(schema: &mut Object, name: &str) {
-    if let Some(Value::Array(required)) = schema.get_mut("required") {
-        required.retain(|other| other != name);
+/// Leaves out `job`, which some tasks declare, and even require, although the worker supplies it.
+pub(super) fn without_job(declared: &Object) -> Object {
+    let mut schema = declared.clone();
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.shift_remove("job");
     }
+    if let Some(Value::Array(required)) = schema.get_mut("required") {
+        required.retain(|name| name != "job");
+    }
+    schema
 }
 
 /// Declares an argument, with any value, unless it is declared already.
