@@ -88,8 +88,13 @@ impl FleetKeeper {
     }
 
     /// Notes that a task may have added, removed or changed hosts.
-    pub(crate) fn mark_changed(&self) {
+    ///
+    /// They are listed at once: a command that only a new host's platform has would be refused
+    /// before it reached the queue, where an old listing is otherwise renewed.
+    pub(crate) fn mark_changed(self: &Arc<Self>) {
         self.changed.store(true, Ordering::SeqCst);
+        let this = Arc::clone(self);
+        tokio::spawn(async move { this.refresh().await });
     }
 
     /// Lists all hosts again, if the listing is too old to trust.
