@@ -41,7 +41,7 @@ pub(crate) struct Dialect {
     pub(crate) username_suffix: &'static str,
 }
 
-/// For a host of no known platform, to which nothing is sent but its commands.
+/// What most platforms share.
 const GENERIC: Dialect = Dialect {
     prompt: pattern!(r"^[<\[(*]?[[:alnum:]][[:graph:]]*( \(\S+\))? ?[>#]$"),
     volatile: &[],
@@ -85,6 +85,12 @@ const JUNOS: Dialect = Dialect {
         "set cli screen-length 0",
         "set cli screen-width 511",
     ],
+    ..GENERIC
+};
+
+/// For a host of no known platform, to which nothing is sent but its commands.
+const UNKNOWN: Dialect = Dialect {
+    preamble: JUNOS.preamble,
     ..GENERIC
 };
 
@@ -183,7 +189,7 @@ impl Dialect {
     pub(crate) fn of(platform: Option<Platform>) -> &'static Self {
         use Platform::*;
         let Some(platform) = platform else {
-            return &GENERIC;
+            return &UNKNOWN;
         };
         match platform {
             CiscoIos | CiscoXe | CiscoXr | CiscoNxos | AristaEos => &IOS,

@@ -20,6 +20,9 @@ const SHORT_SILENCE: Duration = Duration::from_secs(1);
 /// Silence for this long shows that a line which looks like another prompt is one.
 const LONG_SILENCE: Duration = Duration::from_secs(10);
 
+/// A device that stops at its prompt this often, and never just repeats it, never will.
+const MAX_FAILED_TESTS: usize = 8;
+
 /// What the driver needs next.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Next<'a> {
@@ -42,6 +45,11 @@ pub(crate) enum Doubt {
     StuckPager(String),
     #[error("the prompt changed to {0:?}, so the session was closed")]
     PromptChanged(String),
+    #[error(
+        "the device prints other text with each {0:?} prompt, so the end of its output cannot \
+         be told; correct the host's `platform`"
+    )]
+    NoisyPrompt(String),
     #[error("the device did not echo the command, so its output cannot be told from other text")]
     NoEcho,
     #[error(
@@ -82,6 +90,7 @@ pub(crate) struct Exchange<'a> {
     /// Whether a banner may still ask for a key.
     in_banner: bool,
     test: Option<Test>,
+    failed_tests: usize,
     /// The number of the line at which a page was last turned.
     paged_at: Option<usize>,
     received: usize,
@@ -104,6 +113,7 @@ impl<'a> Exchange<'a> {
             secret: None,
             in_banner: true,
             test: None,
+            failed_tests: 0,
             paged_at: None,
             received: 0,
         }
@@ -247,6 +257,10 @@ impl<'a> Exchange<'a> {
             return Err(Doubt::NoEcho);
         }
         if self.transcript.is_prompt(&tail) {
+            self.failed_tests += 1;
+            if self.failed_tests == MAX_FAILED_TESTS {
+                return Err(Doubt::NoisyPrompt(tail));
+            }
             return Ok(self.start_test(tail));
         }
         self.suspect(tail).map_or(Ok(Next::Read), Err)

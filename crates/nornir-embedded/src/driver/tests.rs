@@ -227,3 +227,17 @@ fn only_blank_lines_and_prompts_may_reach_an_idle_session() {
         assert_eq!(verdict, quiet, "{bytes:?}");
     }
 }
+
+#[test]
+fn a_prompt_under_a_line_that_the_dialect_lacks_is_given_up_on() {
+    let mut screen = Screen::default();
+    let exchange = Exchange::setup(&mut screen, dialect("cisco_ios"), "show x");
+    let exchange = exchange.ending_at(PROMPT, true, Trust::Never);
+    let (reply, _) = play(
+        exchange,
+        &[b"show x\r\nx\r\n[a]\r\nr1#"],
+        "[a]\r\nr1#",
+        &[4096],
+    );
+    assert_eq!(reply, Err(Doubt::NoisyPrompt(PROMPT.to_owned())));
+}

@@ -79,7 +79,8 @@ fn read_jump_host<'a>(data: &Table<'a>) -> Result<Option<JumpHost<'a>>, Inventor
     }
     let table = data.table("jumphost")?;
     let jump_host = JumpHost {
-        settings: Plugin::Paramiko.extras(&table)?,
+        // People also write what they know from the device's own `extras`, such as `key_file`.
+        settings: (Plugin::Paramiko.extras(&table)?).or(Plugin::Netmiko.extras(&table)?),
         legacy_algorithms: table.flag(LEGACY)?.unwrap_or(false),
     };
     Ok(table.keys().next().map(|_| jump_host))

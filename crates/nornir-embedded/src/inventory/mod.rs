@@ -110,6 +110,25 @@ impl fmt::Debug for Secret {
     }
 }
 
+impl Device {
+    /// The host, with the platform of the command line that a session to it will meet.
+    pub(crate) fn as_connected(&self) -> Host {
+        /// These netmiko types say how to connect, and nothing of what answers.
+        const NO_PLATFORM: [&str; 4] = [
+            "autodetect",
+            "generic",
+            "generic_termserver",
+            "terminal_server",
+        ];
+        let named = self.connection.iter().flat_map(|to| &to.platform);
+        let mut named = named.filter(|name| !NO_PLATFORM.contains(&name.as_str()));
+        Host {
+            platform: named.next().or(self.host.platform.as_ref()).cloned(),
+            ..self.host.clone()
+        }
+    }
+}
+
 impl AsRef<Host> for Device {
     fn as_ref(&self) -> &Host {
         &self.host

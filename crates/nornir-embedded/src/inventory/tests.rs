@@ -123,6 +123,9 @@ fn a_jump_host_has_its_own_login() {
     );
     assert!(ours.login.danger_legacy_algorithms && !jump.danger_legacy_algorithms);
 
+    let ours = connection("data: {jumphost: {host: j, key_file: /keys/j}}");
+    assert_eq!(ours.jump_host.unwrap().key_file, Some("/keys/j".into()));
+
     let hosts = "a: {}\nb: {data: {jumphost: }}\nc: {data: {jumphost: false}}";
     let defaults = "{hostname: h, data: {jumphost: {hostname: j}}}";
     let all = connections(&[("hosts.yml", hosts), ("defaults.yml", defaults)]);

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use nornir_cli_defaults::hosts::Host;
 use nornir_cli_defaults::reader::{Cleared, Platform};
 use nornir_cli_defaults::tasks::CliArguments;
 use serde_json::json;
@@ -100,17 +99,7 @@ impl EmbeddedNornir {
 
     /// The platform of the command line, which connection options may name more exactly.
     fn platform_of(&self, device: &Device) -> Option<Platform> {
-        let named = device
-            .connection
-            .as_ref()
-            .ok()
-            .and_then(|to| to.platform.clone());
-        let as_connected = Host {
-            platform: named,
-            ..device.host.clone()
-        };
-        let platform_of = |host| self.hardening.platform_of(host);
-        platform_of(&as_connected).or_else(|| platform_of(&device.host))
+        self.hardening.platform_of(&device.as_connected())
     }
 
     /// Clears the commands for each platform among the targets, or for none.
@@ -218,7 +207,7 @@ impl Run<'_> {
 }
 
 fn unknown_platform(device: &Device) -> String {
-    let fault = match &device.host.platform {
+    let fault = match device.as_connected().platform {
         Some(platform) => format!("the unknown platform {platform:?}"),
         None => "no platform".to_owned(),
     };

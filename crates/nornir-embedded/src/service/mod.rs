@@ -81,7 +81,12 @@ impl EmbeddedNornir {
         }
         let name = |device: &&Device| device.host.name.clone();
         let details = |device: &&Device| {
-            let details = HostDetails::new(&device.host, device.username.as_deref());
+            // The gate reads commands for the platform listed here, and predicts `FM` from it.
+            let host = match device.host.platform {
+                Some(_) => &device.host,
+                None => &device.as_connected(),
+            };
+            let details = HostDetails::new(host, device.username.as_deref());
             (name(device), json!(details))
         };
         Ok(TaskResult::completed(if arguments.details {
