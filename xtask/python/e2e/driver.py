@@ -2,6 +2,7 @@
 
 Each line of input is `{"method": ..., "params": ...}`, and gives a line of output with `progress`
 and `result` or `error`. The era is that of the installed `mcp`. DRIVER_TOKEN is a bearer token.
+DRIVER_ANSWERS names the questions that it takes from a server: elicitation, sampling or roots.
 """
 
 import asyncio
@@ -36,14 +37,19 @@ class Driver:
                 mcp.StdioServerParameters(command=target[0], args=target[1:], env=dict(os.environ))
             )
 
+        handlers = {
+            "message_handler": self.heard,
+            **answering(os.environ.get("DRIVER_ANSWERS", "")),
+        }
         if not hasattr(mcp, "Client"):
             read, write, *_ = await enter(transport)
-            self.client = await enter(mcp.ClientSession(read, write, message_handler=self.heard))
+            self.client = await enter(mcp.ClientSession(read, write, **handlers))
             self.revision = (await self.client.initialize()).protocolVersion
             return
-        self.client = await enter(mcp.Client(transport, message_handler=self.heard))
+        self.client = await enter(mcp.Client(transport, **handlers))
         self.revision = self.client.protocol_version
-        if self.revision >= "2026-07-28":  # from here on, a client hears only what it asks for
+        # From this revision on, a client hears only what it asks for.
+        if self.revision >= "2026-07-28" and self.client.server_capabilities.tools.list_changed:
             await enter(self.client.listen(tools_list_changed=True))
 
     async def heard(self, message: Any) -> None:
@@ -76,6 +82,27 @@ class Driver:
         except Exception as error:  # the server's error, or the client's objection to a result
             outcome = {"error": {"type": type(error).__name__, "message": str(error)}}
         return {**outcome, "progress": self.progress}
+
+
+def answering(kinds: str) -> dict[str, Any]:
+    """The client's callbacks. A question is answered with its own words, to show what was asked."""
+
+    async def elicit(_context: Any, asked: Any) -> Any:
+        return mcp.types.ElicitResult(action="accept", content={"name": asked.message})
+
+    async def sample(_context: Any, asked: Any) -> Any:
+        said = asked.messages[-1].content
+        return mcp.types.CreateMessageResult(role="assistant", content=said, model="echo")
+
+    async def list_roots(_context: Any) -> Any:
+        return mcp.types.ListRootsResult(roots=[mcp.types.Root(uri="file:///project")])
+
+    callbacks: dict[str, dict[str, Any]] = {
+        "elicitation": {"elicitation_callback": elicit},
+        "sampling": {"sampling_callback": sample},
+        "roots": {"list_roots_callback": list_roots},
+    }
+    return {name: call for kind in kinds.split() for name, call in callbacks[kind].items()}
 
 
 async def main() -> None:

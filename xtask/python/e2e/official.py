@@ -42,6 +42,12 @@ def over_stdio(era: str, folder: Path, *words: Word, env: Variables = None) -> I
     yield from _drive(era, folder, BINARY, *words, env=env)
 
 
+@contextmanager
+def direct(era: str, folder: Path, *target: Word, env: Variables = None) -> Iterator[Official]:
+    """To any server, given its URL or its command."""
+    yield from _drive(era, folder, *target, env=env)
+
+
 def _drive(era: str, folder: Path, *target: Word, env: Variables) -> Iterator[Official]:
     with Process(folder, venvs.mcp_client(era), "-m", "e2e.driver", *target, env=env) as driver:
         client = Official(driver)
