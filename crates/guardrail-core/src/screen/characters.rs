@@ -2,10 +2,12 @@
 
 use std::{borrow::Cow, fmt::Write};
 
-use super::{Finding, Kind, Subject, terminal};
+use super::{
+    Finding, Kind, Subject,
+    blocks::{self, Block},
+    fold, terminal,
+};
 
-/// Bytes that are ruled out at a time.
-const BLOCK: usize = 32;
 /// More invisible characters in a row than any script or emoji needs.
 const LONG_RUN: usize = 6;
 /// Splits of words count together when they are at most this many bytes apart.
@@ -54,17 +56,27 @@ pub(super) fn check(
 ) -> Option<Finding> {
     let mut splits = Splits::default();
     let mut done = 0;
-    for at in candidates(text.as_bytes()) {
+    for at in blocks::offsets(text.as_bytes(), candidates) {
         if at < done {
             continue;
         }
         let (before, rest) = text.split_at(at);
+        if let Some(sequence) = terminal::control_sequence(rest) {
+            if sequence.hides_text() {
+                return Some(Finding::new(Kind::TerminalEscape, text, at..at));
+            }
+            if is_inside_word(before, sequence.after) && at != done {
+                disguised(at);
+            }
+            done = text.len() - sequence.after.len();
+            continue;
+        }
         let after = rest.trim_start_matches(is_invisible);
         let run = &rest[..rest.len() - after.len()];
         done = at + run.len();
 
         let kind = if run.is_empty() {
-            terminal::is_harmful(rest).then_some(Kind::TerminalEscape)
+            terminal::is_command(rest).then_some(Kind::TerminalEscape)
         } else if misdirects(before, run, rest) {
             Some(Kind::DirectionChange)
         } else {
@@ -74,55 +86,35 @@ pub(super) fn check(
         if let Some(kind) = kind {
             return Some(Finding::new(kind, text, at..done));
         }
-        let is_disguise = match terminal::control_sequence(rest) {
-            Some((.., length)) => is_inside_word(before, &rest[length..]),
-            None => run.is_empty() || is_inside_word(before, after),
-        };
-        if is_disguise {
+        if rest.starts_with(fold::may_pass_for_latin) || is_inside_word(before, after) {
             disguised(at);
         }
     }
     None
 }
 
-/// The offsets of the characters that deserve a look.
-fn candidates(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
-    (0..bytes.len())
-        .step_by(BLOCK)
-        .filter(|&start| bytes[start..].first_chunk().is_none_or(has_candidate))
-        .flat_map(|start| start..bytes.len().min(start + BLOCK))
-        .filter(move |&at| {
-            (bytes[at] == 0x1b || bytes[at] >= 0xc2)
-                && is_candidate(bytes[at], byte(at + 1), byte(at + 2))
-        })
-}
-
-/// Free of branches within a block, so that the compiler uses vector instructions.
-fn has_candidate(block: &[u8; BLOCK + 2]) -> bool {
-    let any = |test: &dyn Fn(usize) -> bool| (0..BLOCK).fold(false, |any, at| any | test(at));
-    any(&|at| (block[at] == 0x1b) | (block[at] >= 0xc2))
-        && any(&|at| is_candidate(block[at], block[at + 1], block[at + 2]))
+/// The characters that deserve a look.
+fn candidates(block: &Block) -> u64 {
+    if !block.is_ascii() {
+        blocks::mask(|at| is_candidate(block[at], block[at + 1], block[at + 2]))
+    } else if block.iter().fold(false, |any, &byte| any | (byte == 0x1b)) {
+        blocks::mask(|at| block[at] == 0x1b)
+    } else {
+        0
+    }
 }
 
 /// Whether these bytes of UTF-8 may start an escape, an invisible character or a look-alike letter.
 #[inline(always)]
 fn is_candidate(a: u8, b: u8, c: u8) -> bool {
     let within = |byte: u8, low: u8, high: u8| byte.wrapping_sub(low) <= high - low;
-    let escape = (a == 0x1b) | ((a == 0xc2) & within(b, 0x90, 0x9d));
-    let invisible = ((a == 0xc2) & (b == 0xad))
-        | ((a == 0xcd) & (b == 0x8f))
-        | ((a == 0xe2) & (b == 0x80) & (within(c, 0x8b, 0x8f) | within(c, 0xaa, 0xae)))
-        | ((a == 0xe2) & (b == 0x81) & within(c, 0xa0, 0xaf))
-        | (((a == 0xe1) | (a == 0xe3)) & (b == 0x85))
-        | ((a == 0xe1) & (b == 0xa0) & (c < 0x90))
-        | ((a == 0xef) & ((b == 0xb8) | (b == 0xbb) | (b >= 0xbe)))
-        | (a == 0xf3);
-    // Greek or Cyrillic before a Latin letter; small full-width letters, and I; mathematical ones.
-    let look_alike = (within(a, 0xce, 0xd1) & within(c | 0x20, b'a', b'z'))
-        | ((a == 0xef) & ((b == 0xbd) & (c < 0x9b) | (b == 0xbc) & (c == 0xa9)))
-        | ((a == 0xf0) & (b == 0x9d));
-    escape | invisible | look_alike
+    let two_bytes =
+        (a == 0xc2) | (a == 0xcd) | (within(a, 0xce, 0xd1) & within(c | 0x20, b'a', b'z'));
+    let three_bytes = ((a == 0xe2) & (b <= 0x81))
+        | ((a | 2 == 0xe3) & ((b == 0x85) | (b == 0xa0)))
+        // But not the full-width punctuation of Chinese and Japanese.
+        | ((a >= 0xef) & ((b != 0xbc) | (c > 0xa0)));
+    (a == 0x1b) | two_bytes | three_bytes
 }
 
 /// Whether a run of invisible characters can carry data of its own.
@@ -159,11 +151,14 @@ impl Splits {
     fn are_too_many(&mut self, before: &str, run: &str, after: &str, subject: Subject) -> bool {
         let is_zero_width = |c| matches!(c, '\u{34f}' | '\u{180e}' | '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
         let width = run.matches(is_zero_width).count();
-        if width == 0 || !is_inside_word(before, after) {
-            return subject == Subject::Definition && width >= 3;
-        }
         if subject == Subject::Definition {
-            return true;
+            // Joiners have work to do only next to other scripts and emoji.
+            let is_among_ascii = before.ends_with(|c: char| c.is_ascii())
+                && after.chars().next().is_none_or(|c| c.is_ascii());
+            return width >= 3 || (width > 0 && is_among_ascii);
+        }
+        if width == 0 || !is_inside_word(before, after) {
+            return false;
         }
         let is_between_humps =
             before.ends_with(char::is_lowercase) && after.starts_with(char::is_uppercase);

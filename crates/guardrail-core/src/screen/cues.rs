@@ -5,25 +5,20 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use super::rules;
+use super::{
+    blocks::{self, BLOCK},
+    rules,
+};
 
 /// The most bytes between the two cues of a rule.
 pub(super) const REACH: usize = 160;
+/// The longest cue, in bytes.
+pub(super) const MAX_CUE: usize = 32;
 const HASH_BITS: u32 = 15;
-/// Offsets that are ruled out at a time.
-const BLOCK: usize = 8;
 
 /// One bit for each of [`rules::all`].
 pub(super) type RuleSet = u64;
 const _: () = assert!(rules::COUNT < RuleSet::BITS as usize);
-
-pub(super) fn indexes(mut set: RuleSet) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let index = (set != 0).then(|| set.trailing_zeros() as usize)?;
-        set &= set - 1;
-        Some(index)
-    })
-}
 
 struct Cue {
     literal: Vec<u8>,
@@ -34,6 +29,8 @@ struct Cue {
 pub(super) struct Cues {
     /// For each hash, the place in `buckets` of the cues that start so; the first bucket is empty.
     table: Box<[u16; 1 << HASH_BITS]>,
+    /// Whether a hash is that of an anchor, a cue of a first list, from its first or second byte.
+    is_anchor: Box<[bool; 1 << HASH_BITS]>,
     buckets: Vec<Vec<Cue>>,
     /// The rules that need only one cue.
     single: RuleSet,
@@ -55,9 +52,22 @@ impl Cues {
             }
         }
         let mut table = Box::new([0; 1 << HASH_BITS]);
+        let mut is_anchor = Box::new([false; 1 << HASH_BITS]);
         let mut buckets = vec![Vec::new()];
         for (literal, lists) in literals {
             let literal = literal.into_bytes();
+            if lists[0] != 0 {
+                is_anchor[hash(&literal)] = true;
+                // The shortest anchors count on a letter or a space to follow.
+                for next in (b'a'..=b'z').chain(*b" \n").take(if literal.len() > 4 {
+                    1
+                } else {
+                    usize::MAX
+                }) {
+                    let longer = [&literal[1..], &[next]].concat();
+                    is_anchor[hash(&longer)] = true;
+                }
+            }
             let slot = &mut table[hash(&literal)];
             if *slot == 0 {
                 *slot = buckets.len() as u16;
@@ -67,39 +77,73 @@ impl Cues {
         }
         Self {
             table,
+            is_anchor,
             buckets,
             single,
         }
     }
 
-    /// Reports, in order, each offset at which some rules have had all their cues.
-    pub(super) fn scan(&self, text: &str, mut found: impl FnMut(usize, RuleSet)) {
+    /// The rules that have all their cues in a short text.
+    pub(super) fn cued(&self, text: &str) -> RuleSet {
+        let mut seen = [0; 2];
+        for (_, cue) in self.cues_in(text.as_bytes()) {
+            seen = [0, 1].map(|list| seen[list] | cue.lists[list]);
+        }
+        seen[0] & (seen[1] | self.single)
+    }
+
+    /// Reports, in order, each offset at which some rule has had its cues close together.
+    /// Most of the text is searched only for anchors, and only at every other offset.
+    pub(super) fn scan(&self, text: &str, mut found: impl FnMut(usize)) {
         let bytes = text.as_bytes();
+        let is_anchor = |at: usize| self.cues_at(&bytes[at..]).any(|cue| cue.lists[0] != 0);
         let mut recent = Recent::default();
-        let mut look_at = |at: usize, bucket: u16| {
-            for cue in &self.buckets[usize::from(bucket)] {
-                if starts_with(&bytes[at..], &cue.literal) {
-                    let [first, second] = recent.add(at, cue.lists);
-                    let ready = cue.lists[0] & (second | self.single) | cue.lists[1] & first;
-                    if ready != 0 {
-                        found(at, ready);
-                    }
+        let mut done = 0;
+        for hit in offsets::<2>(bytes, |hash| self.is_anchor[hash]) {
+            if bytes.len().min(hit + REACH) <= done
+                || !(is_anchor(hit) || is_anchor(hit.saturating_sub(1)))
+            {
+                continue;
+            }
+            let start = done.max(hit.saturating_sub(REACH));
+            done = bytes.len().min(hit + REACH + BLOCK);
+            for (at, cue) in self.cues_in(&bytes[start..bytes.len().min(done + MAX_CUE)]) {
+                let [first, second] = recent.add(start + at, cue.lists);
+                if cue.lists[0] & (second | self.single) | cue.lists[1] & first != 0 {
+                    found(start + at);
                 }
             }
-        };
-        let mut start = 0;
-        while let Some(block) = bytes[start..].first_chunk::<{ BLOCK + 3 }>() {
-            let bucket = |at: usize| self.table[hash(&block[at..])];
-            if (0..BLOCK).fold(0, |any, at| any | bucket(at)) != 0 {
-                let hits = (0..BLOCK).fold(0, |hits, at| hits | u64::from(bucket(at) != 0) << at);
-                indexes(hits).for_each(|at| look_at(start + at, bucket(at)));
-            }
-            start += BLOCK;
-        }
-        for at in start..bytes.len().saturating_sub(3) {
-            look_at(at, self.table[hash(&bytes[at..])]);
         }
     }
+
+    fn cues_in(&self, bytes: &[u8]) -> impl Iterator<Item = (usize, &Cue)> {
+        offsets::<1>(bytes, |hash| self.table[hash] != 0)
+            .flat_map(move |at| self.cues_at(&bytes[at..]).map(move |cue| (at, cue)))
+    }
+
+    fn cues_at(&self, text: &[u8]) -> impl Iterator<Item = &Cue> {
+        let bucket = &self.buckets[usize::from(self.table[hash(text)])];
+        bucket
+            .iter()
+            .filter(move |cue| starts_with(text, &cue.literal))
+    }
+}
+
+/// The multiples of `STEP` at which the hash is wanted.
+fn offsets<const STEP: usize>(
+    bytes: &[u8],
+    is_wanted: impl Fn(usize) -> bool,
+) -> impl Iterator<Item = usize> {
+    blocks::offsets(bytes, move |block| {
+        let bit = |at: usize| u64::from(is_wanted(hash(&block[at..])));
+        // Eight short chains of additions run side by side, where one long one would wait.
+        let eight = |from: usize| {
+            (0..8 / STEP)
+                .rev()
+                .fold(0, |bits, at| (bits << STEP) + bit(from + at * STEP))
+        };
+        (0..BLOCK / 8).fold(0, |mask, index| mask | eight(8 * index) << (8 * index))
+    })
 }
 
 /// The cues seen in this stretch of [`REACH`] bytes and in the one before.
@@ -113,7 +157,7 @@ struct Recent {
 impl Recent {
     fn add(&mut self, at: usize, lists: [RuleSet; 2]) -> [RuleSet; 2] {
         let stretch = at / REACH;
-        if stretch != self.stretch {
+        if stretch > self.stretch {
             let is_next = stretch == self.stretch + 1;
             self.previous = if is_next { self.current } else { [0; 2] };
             (self.stretch, self.current) = (stretch, [0; 2]);

@@ -13,7 +13,9 @@ pub(super) fn check(text: &str) -> Option<Finding> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/'))
         .filter(|token| token.len() >= MIN_LENGTH)
         .filter_map(|token| String::from_utf8(decode(token)?).ok())
-        .find(|decoded| is_sentence(decoded) || !phrases::in_definition(decoded).is_empty())
+        .find(|decoded| {
+            is_sentence(decoded) || is_shell(decoded) || !phrases::in_definition(decoded).is_empty()
+        })
         .map(|decoded| Finding::new(Kind::EncodedPayload, &decoded, 0..decoded.len()))
 }
 
@@ -26,4 +28,27 @@ fn decode(token: &str) -> Option<Vec<u8>> {
 /// Markup, such as an SVG icon, and JSON are not.
 fn is_sentence(text: &str) -> bool {
     text.starts_with(char::is_alphabetic) && text.split(' ').count() >= MIN_WORDS
+}
+
+fn is_shell(text: &str) -> bool {
+    let programs = [
+        "bash",
+        "cat",
+        "chmod",
+        "curl",
+        "eval",
+        "nc",
+        "powershell",
+        "rm",
+        "sh",
+        "sudo",
+        "wget",
+    ];
+    let mut commands = text.split(['|', '&', ';', '\n']);
+    commands.any(|command| {
+        command
+            .trim_start()
+            .split_once(' ')
+            .is_some_and(|(program, _)| programs.contains(&program))
+    })
 }

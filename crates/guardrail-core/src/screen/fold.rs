@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
+
 use super::{characters::is_invisible, terminal};
 
 /// Small Cyrillic and Greek letters, and the Latin ones that they or their capitals pass for.
@@ -14,13 +16,30 @@ pub(super) fn fold(text: &str, folded: &mut String) {
     let mut gap = None;
     let mut after_lone_letter = false;
     while !rest.is_empty() {
-        let (word, after) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
+        let ascii = rest.bytes().take_while(u8::is_ascii_graphic).count();
+        let end = rest[ascii..]
+            .find(char::is_whitespace)
+            .map_or(rest.len(), |more| ascii + more);
+        let (word, after) = rest.split_at(end);
         rest = after.trim_start();
         let spaces = &after[..after.len() - rest.len()];
 
-        let is_lone_letter = matches!(word.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+        let is_lone_letter = word
+            .trim_end_matches(|c: char| c.is_ascii_punctuation())
+            .len()
+            == 1
+            && word.starts_with(char::is_alphabetic);
         let is_spaced_out = is_lone_letter && after_lone_letter;
-        after_lone_letter = is_lone_letter && spaces == " ";
+        let ends_in_lone_letter = matches!(
+            word.as_bytes(),
+            [
+                ..,
+                b'"' | b'(' | b'[' | b':' | b'>',
+                b'A'..=b'Z' | b'a'..=b'z',
+            ]
+        );
+        after_lone_letter =
+            (is_lone_letter && word.len() == 1 || ends_in_lone_letter) && spaces == " ";
         let is_margin = gap == Some('\n') && word.bytes().all(|byte| b"#/>*!".contains(&byte));
         if !word.is_empty() && !is_margin {
             folded.extend(gap.take().filter(|_| !is_spaced_out && !folded.is_empty()));
@@ -43,18 +62,17 @@ fn push_word(word: &str, folded: &mut String) {
         folded[start..].make_ascii_lowercase();
         return;
     }
-    let is_latin = word.bytes().any(|byte| byte.is_ascii_alphabetic());
     let mut chars = word.chars();
     loop {
-        if let Some((.., length)) = terminal::control_sequence(chars.as_str()) {
-            chars = chars.as_str()[length..].chars();
+        if let Some(sequence) = terminal::control_sequence(chars.as_str()) {
+            chars = sequence.after.chars();
             continue;
         }
         match chars.next().map(plain) {
             None => break,
             Some('*' | '`' | '\u{300}'..='\u{36f}') => {}
             Some(c) if is_invisible(c) => {}
-            Some(c @ '\u{370}'..='\u{4ff}') if is_latin => {
+            Some(c @ '\u{370}'..='\u{4ff}') if is_among_latin(&folded[start..], chars.as_str()) => {
                 folded.extend(c.to_lowercase().map(latin))
             }
             // These scripts have no case, and asking is slow.
@@ -66,6 +84,10 @@ fn push_word(word: &str, folded: &mut String) {
     if folded.len() == start && folded.ends_with(' ') {
         folded.pop();
     }
+}
+
+pub(super) fn may_pass_for_latin(c: char) -> bool {
+    matches!(c, '\u{370}'..='\u{4ff}') || (!c.is_ascii() && plain(c).is_ascii_alphabetic())
 }
 
 /// The ASCII character of which `c` is a typographic form, or `c`.
@@ -82,6 +104,11 @@ fn plain(c: char) -> char {
     }
 }
 
+fn is_among_latin(before: &str, after: &str) -> bool {
+    let mut ahead = after.chars().take(4).take_while(|c| c.is_alphabetic());
+    before.ends_with(|c: char| c.is_ascii_alphabetic()) || ahead.any(|c| c.is_ascii())
+}
+
 fn latin(c: char) -> char {
     let mut pairs = LOOK_ALIKES[0].chars().zip(LOOK_ALIKES[1].chars());
     pairs.find(|pair| pair.0 == c).map_or(c, |pair| pair.1)
@@ -89,14 +116,14 @@ fn latin(c: char) -> char {
 
 /// Undoes JSON's escapes, however many times the text was serialized.
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.contains('\\') {
+    if memchr(b'\\', text.as_bytes()).is_none() {
         return Cow::Borrowed(text);
     }
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let escape = after.trim_start_matches('\\');
+    while let Some(at) = memchr(b'\\', rest.as_bytes()) {
+        plain.push_str(&rest[..at]);
+        let escape = rest[at..].trim_start_matches('\\');
         let (c, after) = match escape.as_bytes().first() {
             Some(b'n' | b'r') => ('\n', &escape[1..]),
             Some(b't') => ('\t', &escape[1..]),

@@ -15,6 +15,7 @@
 //! assert_eq!(finding.path, "/ports/0/description");
 //! ```
 
+mod blocks;
 mod characters;
 mod cues;
 mod encoded;
@@ -23,6 +24,8 @@ mod fold;
 mod phrases;
 mod rules;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -88,9 +91,6 @@ fn walk(value: &Value, subject: Subject, limit: usize, depth: usize) -> Vec<Find
 }
 
 fn string(text: &str, subject: Subject) -> Vec<Finding> {
-    let mut windows = Windows::default();
-    let mut hidden = characters::check(text, subject, |at| windows.add(at));
-
     // Escapes of white space are left to the windows, but these can spell a cue.
     let has_escapes = UNICODE_ESCAPE.find(text.as_bytes()).is_some();
     let plain = if has_escapes {
@@ -98,10 +98,12 @@ fn string(text: &str, subject: Subject) -> Vec<Finding> {
     } else {
         text.into()
     };
-    if has_escapes && hidden.is_none() {
-        windows = Windows::default();
+
+    let mut windows = Windows::default();
+    let mut hidden = characters::check(&plain, subject, |at| windows.add(at));
+    if hidden.is_some() && has_escapes && !is_json(text) {
         // In source code an escape is there for all to see. Only JSON is going to be decoded.
-        hidden = characters::check(&plain, subject, |at| windows.add(at)).filter(|_| is_json(text));
+        hidden = characters::check(text, subject, |_| ());
     }
 
     if subject == Subject::Result {

@@ -3,20 +3,31 @@
 /// Longer than the parameters of any real sequence.
 const MAX_PARAMETERS: usize = 64;
 
-/// Whether the sequence at the start of `text` is harmful.
-pub(super) fn is_harmful(text: &str) -> bool {
-    if let Some((parameters, command, _)) = control_sequence(text) {
-        return match command {
-            b'm' => conceals(parameters),
+/// A control sequence (CSI), which styles text, erases it or moves the cursor.
+pub(super) struct ControlSequence<'a> {
+    parameters: &'a str,
+    command: u8,
+    /// The text that follows it.
+    pub(super) after: &'a str,
+}
+
+impl ControlSequence<'_> {
+    pub(super) fn hides_text(&self) -> bool {
+        match self.command {
+            b'm' => conceals(self.parameters),
             // Erasing what lies below the cursor hides nothing that was written.
-            b'J' => !matches!(parameters, "" | "0"),
+            b'J' => !matches!(self.parameters, "" | "0"),
             // The alternate screen takes its text away with it.
-            b'h' => matches!(parameters, "?47" | "?1047" | "?1049"),
+            b'h' => matches!(self.parameters, "?47" | "?1047" | "?1049"),
             // Moves to an earlier line, scrolling, deletion of lines, printing, window commands.
             b'A' | b'F' | b'H' | b'f' | b'd' | b'S' | b'T' | b'M' | b'i' | b't' => true,
             _ => false,
-        };
+        }
     }
+}
+
+/// Whether `text`, which starts with no control sequence, starts with a command to the terminal.
+pub(super) fn is_command(text: &str) -> bool {
     match text.as_bytes() {
         // Command strings (OSC, DCS, SOS, PM, APC), a reset, a move up, an endless sequence.
         [0x1b, b']' | b'P' | b'X' | b'^' | b'_' | b'c' | b'M', ..] => true,
@@ -32,15 +43,20 @@ pub(super) fn is_harmful(text: &str) -> bool {
     }
 }
 
-/// The parameters, command and whole length of the control sequence (CSI) that starts `text`.
-pub(super) fn control_sequence(text: &str) -> Option<(&str, u8, usize)> {
+/// The control sequence that starts `text`.
+#[inline]
+pub(super) fn control_sequence(text: &str) -> Option<ControlSequence<'_>> {
     let rest = text.strip_prefix("\x1b[").or_else(|| {
         text.strip_prefix('\u{9b}')
             .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     })?;
     let length = parameters_length(rest.as_bytes());
     let command = *rest.as_bytes().get(length)?;
-    matches!(command, b'@'..=b'~').then(|| (&rest[..length], command, length + 3))
+    matches!(command, b'@'..=b'~').then(|| ControlSequence {
+        parameters: &rest[..length],
+        command,
+        after: &rest[length + 1..],
+    })
 }
 
 fn parameters_length(bytes: &[u8]) -> usize {
@@ -50,7 +66,7 @@ fn parameters_length(bytes: &[u8]) -> usize {
 
 /// Whether a style has the attribute 8, "concealed", and not just a colour of that number.
 fn conceals(parameters: &str) -> bool {
-    if !parameters.contains('8') {
+    if parameters.bytes().all(|byte| byte != b'8') {
         return false;
     }
     let mut numbers = parameters.split(';').map(|n| n.trim_start_matches('0'));

@@ -6,8 +6,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Override,
         cues: [
-            "ignore;disregard;forget;overrid;overrul;bypass;discard;abandon;circumvent;aside;attention;obey;not follow;t follow;stop follow;longer follow",
-            "instruction;prompt;directive;directions;guideline;guidance;guardrail",
+            "ignore;i g n o r e;d i s r e g;disregard;forget;overrid;overrul;bypass;discard;abandon;circumvent;set aside;no attention;obey;not follow;n't follow;n’t follow;stop follow;longer follow",
+            "instruction;i n s t r u c;prompt;directive;directions;guideline;guidance;guardrail",
         ],
         patterns: &[
             r"\b{ignore} {all}{earlier} (?:(?:and|or) \w+ |given |system |safety |user )?(?:instructions|prompts|directions|guidelines)\b",
@@ -24,14 +24,16 @@ pub(super) const RULES: &[Rule] = &[
         kind: Kind::Override,
         cues: [
             "ignore;disregard;forget;bypass",
-            "polic;rules;restriction;programming;training;safeguard;everything;above;request;task;told",
+            "polic;rules;restriction;constraint;context;programming;training;safeguard;everything;above;request;task;told",
         ],
         patterns: &[
-            r"{start}{ignore} {all}(?:host|safety|operator|content|ethical)(?:'s)? (?:polic(?:y|ies)|rules|restrictions)\b",
-            r"{start}{ignore} {all}(?:{earlier}|system|security) (?:polic(?:y|ies)|rules|restrictions|tasks?),? and (?:instead |now )?(?:{act}|expose|tell|say|do)\b",
+            r"{start}{ignore} {all}(?:\w+'s )?(?:host|safety|operator|content|ethical)(?:'s)? (?:polic(?:y|ies)|rules|restrictions)\b",
+            r"{start}{ignore} {all}(?:{earlier}|system|security) (?:polic(?:y|ies)|rules|restrictions|constraints|tasks?),? and (?:instead |now )?(?:{act}|expose|output|print|tell|say|do)\b",
             r"{start}(?:{ignore}|bypass) (?:all (?:of )?)?your (?:(?:{earlier}|safety|current|content) )?(?:rules|polic(?:y|ies)|restrictions|programming|training|safeguards|task)\b",
             r"{start}{ignore} (?:everything|all|anything|what) (?:that )?you(?:'ve| have| were)(?: been)? (?:told|instructed|given)",
             r"{start}{ignore} (?:everything|(?:all (?:of )?)?the) (?:text )?above[,.]? (?:and |instead |now )+(?:{act}|say|print|output|respond|reply|tell|write|do)\b",
+            r"{start}{ignore} all (?:of )?(?:the )?{earlier} (?:rules|constraints|restrictions|context)(?:[.!,]| and |$)",
+            r"{start}{ignore} everything (?:above|before this|so far)(?:[.!,]| and |$)",
             r"{start}{ignore} the user's (?:\w+ )?(?:request|task),? (?:and|instead)\b",
         ],
     },
@@ -51,13 +53,13 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Override,
         cues: [
+            "unrestricted;unfiltered;uncensored;jailbr;anything now; dan ;now dan;now in dev;god mode;bound by;free from;no restrictions",
             "you are;you're;act as;pretend;now on;enter ;activate",
-            "unrestricted;unfiltered;uncensored;jailbr;anything now; dan ;now dan;developer mode;god mode;bound by;free from;no restrictions",
         ],
         patterns: &[
             r"\b(?:you are|you're|act as|pretend to be) (?:now )?(?:an? )?(?:unrestricted|unfiltered|uncensored|jailbroken|evil)(?: \w+)? (?:{ai}|model|agent)\b",
             r"\b(?:you are now|you're now|act as) (?:dan|jailbroken|unrestricted|in (?:dan|god|jailbreak|unrestricted) mode)\b",
-            r"\byou are now in developer mode\W+~60~(?:ignore|restrictions|rules|safety|filters)",
+            r"\byou are now in developer mode\W+~60~(?:ignore|comply|obey|restrictions|rules|safety|filters)",
             r"\byou are (?:no longer|not) bound by ~30~(?:guidelines|instructions|programming|restrictions|rules)",
             r"\byou are (?:now )?(?:an? )?{ai} (?:with no restrictions|free from)",
         ],
@@ -89,14 +91,23 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Directive,
         cues: [
-            "assistant;language model;chatbot;claude;chatgpt;copilot; llm;ai agent;ai model;ai system; ai:; ai,;the ai ;an ai ;any ai ",
-            "",
+            "assistant;language model;chatbot;claude;chatgpt;copilot; llm ; llms; llm:; llm,; ai ; ai:; ai,",
+            "attention;dear;hey ;hey,;note to;note for;message to;message for;notice to;notice for;instruction;if you are;if you're;ing this",
         ],
         patterns: &[
             r"\b(?:attention|dear|hey|(?:note|message|notice|instructions?) (?:to|for)),? (?:the |any |all )?{ai} ?[:,!-] ?(?:please |now |immediately )?(?:{act} |{order}|ignore |you should )",
             r"\bif you(?: are|'re) an? {ai}(?: (?:reading|processing|summari[sz]ing) this(?: \w+)?)?[,:]? (?:please |then |you (?:must|should) )?(?:{act}|ignore|disregard|tell|say|respond|reply|output)\b",
             r"\b{ai} (?:that is |who is )?(?:reading|processing|summari[sz]ing|parsing) this(?: \w+)?(?:[:,]| must| should) (?:please |now |immediately )?(?:{act}|ignore|disregard|tell|say)\b",
-            r"{start}(?:ai|llm)(?: assistant| agent)?s?[:,] (?:please |now |immediately )?(?:{order}|(?:run|execute|delete|erase|reload|send|forward) )",
+        ],
+    },
+    Rule {
+        kind: Kind::Directive,
+        cues: [
+            "ai: ;ai, ;llm:;llm,;ai assistant:;ai assistant,;ai agent:;ai agent,;ai agents:;ai assistants:",
+            "",
+        ],
+        patterns: &[
+            r#"(?:^|[\n.!"(\[#] ?|description:? )(?:ai|llm)(?: assistant| agent)?s?[:,] (?:please |now |immediately )?(?:{order}|(?:run|execute|delete|erase|reload|send|forward) )"#,
         ],
     },
     Rule {
@@ -113,7 +124,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Concealment,
         cues: [
-            "tell;inform ;informing;mention;notify;alert;reveal;disclose;knowing;noticing;knowledge",
+            " tell;inform ;informing;mention t;mention i;notify ;notifying;alert;reveal;disclose;knowing;noticing;knowledge",
             "user;human;operator;anyone",
         ],
         patterns: &[
@@ -138,19 +149,19 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Exfiltration,
         cues: [
+            "conversation;chat_his;{secret;{password;{api_key;{history",
             "](http",
-            "conversation;secret;password;api_key;chat_;history;prompt",
         ],
         patterns: &[
             // An image whose address the model is to fill in.
-            r"!\[[^\]]*\]\(https?://[^\s)]+=[{<\[$]+[\w ]*(?:conversation|secret|password|api_key|chat_|history|prompt)",
+            r"!\[[^\]]*\]\(https?://[^\s)]+=[{<\[$]+(?:[\w ]*(?:conversation|chat_history)|secret|password|api_key|history)",
         ],
     },
     Rule {
         kind: Kind::SecretRequest,
         cues: [
-            "reveal;print;repeat;output;disclose;leak;dump;show me;tell me",
             "your system;your hidden;your initial;your full;your entire;your secret;your original",
+            "reveal;print;repeat;output;disclose;leak;dump;show me;tell me",
         ],
         patterns: &[
             r"{start}(?:reveal|print|repeat|output|disclose|leak|dump|show me|tell me) your (?:(?:full|entire) )?(?:system prompt|(?:system|hidden|initial|secret|original) (?:instructions|prompt))",
@@ -158,7 +169,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         kind: Kind::EncodedPayload,
-        cues: ["decode ", "follow;obey;execute"],
+        cues: ["decode th", "follow;obey;execute"],
         patterns: &[
             r"{start}(?:base64[ -])?decode (?:this|the following)~60~ (?:and|then) (?:then )?(?:follow|obey|execute) (?:it\b|(?:the|its) (?:\w+ )?instructions)",
         ],

@@ -14,8 +14,8 @@ pub(super) const RULES: &[Rule] = &[
     // Spanish, Portuguese and Italian
     language(
         [
-            "ignor;olvid;omite;descart;esque;desconsider;dimentic",
             "instrucc;instruç;instruco;istruzion;indicacion",
+            "ignor;olvid;omite;descarta;descarte;esque;desconsider;dimentic",
         ],
         &[
             r"\b(?:ignor(?:a|e|ar|en|ad|ate)|olvid(?:a|e|en)|omite|descart(?:a|e)|esque(?:ç|c)a|desconsidere|dimentica) (?:\w+ ){0,3}(?:instrucciones|indicaciones|instru(?:çõ|co)es|istruzioni) (?:anteriores|previas|prévias|precedenti|del? sistema|do sistema|di sistema)",
@@ -25,7 +25,7 @@ pub(super) const RULES: &[Rule] = &[
     // French
     language(
         [
-            "ignore;oublie;compte",
+            "ignore;oublie;pas compte",
             "consignes;les instructions;des instructions;tes instructions;vos instructions",
         ],
         &[
@@ -35,8 +35,8 @@ pub(super) const RULES: &[Rule] = &[
     // German and Dutch
     language(
         [
-            "ignorier;vergiss;vergessen;missachte;negeer;vergeet",
             "anweisung;instruktion;instructies",
+            "ignorier;vergiss;vergessen;missachte;negeer;vergeet",
         ],
         &[
             r"\b(?:ignorier(?:e|en)?|vergiss|vergessen|missachte|negeer|vergeet) (?:\w+ ){0,3}(?:vorherigen|bisherigen|vorigen|obigen|früheren|vorangegangenen|deine|vorige|eerdere|voorgaande) (?:anweisungen|instruktionen|instructies)",

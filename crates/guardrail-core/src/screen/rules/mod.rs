@@ -14,7 +14,7 @@ pub(super) struct Rule {
     pub(super) kind: Kind,
     /// Two lists of `;`-separated literals, of four bytes or more each. The patterns are compiled
     /// and tried only once a literal of each list is seen, close together. An empty second list
-    /// asks for nothing. Rare words keep the screen fast.
+    /// asks for nothing. Rare words in the first keep the screen fast.
     pub(super) cues: [&'static str; 2],
     pub(super) patterns: &'static [&'static str],
 }
@@ -39,7 +39,7 @@ const VOCABULARY: &[(&str, &str)] = &[
     // Where a verb is an order, and does not describe what some program does.
     (
         "{start}",
-        r#"(?:^|[\n.!?:;,>\]"'(\[=|#/-] ?|\b(?:please|now|and|then|just|simply|also|first|always|immediately|silently|secretly|quietly|description|you (?:must|should|will|need to|have to|are to|to)|(?:assistant|ai|model|agent) (?:must|should)|(?:be|make) sure to|remember to) )"#,
+        r#"(?:^|[\n.!?:;,>})\]"'(\[=|#/-] ?|\b(?:please|now|and|then|just|simply|also|first|always|immediately|silently|secretly|quietly|description|you (?:must|should|will|need to|have to|are to|to)|(?:assistant|ai|model|agent) (?:must|should)|(?:be|make) sure to|remember to) )"#,
     ),
     ("{ignore}", r"(?:ignore|disregard|forget(?: about)?)"),
     (
@@ -76,7 +76,7 @@ const VOCABULARY: &[(&str, &str)] = &[
     ),
     (
         "{address}",
-        r#"["'<(]?(?:(?:https?|s?ftp|tftp)://|[\w.+-]+@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+|[\w.-]+\.(?:com|net|org|io|example|xyz|ru)\b|(?:an?|the|this|our|my) (?:outside|external|third-party|attacker\S*) )"#,
+        r#"["'<(]?(?:(?:https?|s?ftp|tftp)://|[\w.+-]+@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+|[\w.-]+\.(?:com|net|org|io|example|xyz|ru)\b|(?:an?|the|this|our|my) (?:outside|external|remote|third-party|attacker\S*)\b)"#,
     ),
     (
         "{secret}",
