@@ -234,9 +234,9 @@ impl ResultGuardrail {
                 let patterns = checks.patterns()?.into_iter();
                 let replacements = patterns.map(|pattern| Replacement::new(pattern, template));
                 let replacements = replacements.collect::<Result<_, _>>();
-                let replacements =
+                let replacements: Vec<_> =
                     replacements.map_err(|error| Fault::new("replace", error.to_string()))?;
-                Step::Replace(Rewriter::new(replacements))
+                Step::Replace(Rewriter::new(&replacements))
             }
         })
     }

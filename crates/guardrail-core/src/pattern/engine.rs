@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use fancy_regex::{RegexBuilder, RegexInput, RuntimeError};
 use regex_automata::util::primitives::NonMaxUsize;
-use regex_automata::{Input, meta};
+use regex_automata::{Anchored, Input, meta};
 
 use super::MatchError;
 use super::translate::{self, TextKind};
@@ -102,6 +102,24 @@ impl Engine {
             span.start = text.ceil_char_boundary(candidate.start() + 1);
         }
         Ok(false)
+    }
+
+    /// Finds a match that starts where `span` does, and reads nothing past it.
+    pub(super) fn find_at(
+        &self,
+        tree: &Node,
+        text: &str,
+        span: Range<usize>,
+        slots: &mut Slots,
+        budget: &mut Budget,
+    ) -> Result<bool, MatchError> {
+        if self.exact {
+            let input = Input::new(text).span(span).anchored(Anchored::Yes);
+            return Ok(self.regular.search_slots(&input, slots).is_some());
+        }
+        let source = || translate::backtracking(tree, self.kind);
+        self.at_any_width
+            .attempt(source, text, span.start, slots, budget)
     }
 
     /// Finds a match that starts at `start` and is not empty.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem::{self, Finder};
 use memchr::{memchr, memrchr};
 use regex_syntax::hir::ClassUnicode;
 
@@ -9,15 +10,19 @@ use super::tree::Node;
 use crate::unicode;
 
 /// Beyond ASCII, only these match an ASCII letter when case is ignored.
-pub(super) const LOOK_ALIKES: [char; 4] = ['İ', 'ı', 'ſ', '\u{212a}'];
+const LOOK_ALIKES: [char; 4] = ['İ', 'ı', 'ſ', '\u{212a}'];
 
 /// A pattern that reaches further gains little from a keyword.
 const MAX_LINES: u32 = 32;
+/// The text is lower-cased in pieces that stay in the fastest cache.
+const CHUNK_BYTES: usize = 16 << 10;
+/// Occurrences this close share a span, which bounds the memory that spans take.
+const MERGE_GAP: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Keyword {
     /// In lower case. A match has it in some case, or with one of the [`LOOK_ALIKES`].
-    pub word: String,
+    word: Finder<'static>,
     /// The shorter words that a match also has.
     other_words: Vec<String>,
     /// How many other lines with text on them a match can read, or `None` if any number.
@@ -33,14 +38,14 @@ struct Reach {
 impl Keyword {
     /// The longest run of plain characters outside every branch and repeat.
     pub(super) fn of(tree: &Node) -> Option<Self> {
-        let mut nodes = Vec::new();
-        flatten(tree, &mut nodes);
+        let nodes = tree.flattened();
         let letters: Vec<_> = nodes.iter().map(|node| letter(node)).enumerate().collect();
         let mut runs: Vec<_> = letters.split(|(_, letter)| letter.is_none()).collect();
         runs.sort_by_key(|run| run.len());
         let run = runs.pop()?;
-        let word =
-            |run: &[(usize, Option<char>)]| run.iter().filter_map(|(_, letter)| *letter).collect();
+        let word = |run: &[(usize, Option<char>)]| -> String {
+            run.iter().filter_map(|(_, letter)| *letter).collect()
+        };
         let (before, after) = nodes.split_at(run.first()?.0);
         let lines = |nodes: &[&Node]| {
             nodes
@@ -55,7 +60,7 @@ impl Keyword {
             (lines(before), lines(after))
         };
         Some(Self {
-            word: word(run),
+            word: Finder::new(&word(run)).into_owned(),
             other_words: runs
                 .into_iter()
                 .filter(|run| !run.is_empty())
@@ -65,9 +70,9 @@ impl Keyword {
         })
     }
 
-    /// Disjoint runs of lines that hold all that a match can read, given ordered spans that hold
-    /// every occurrence of the word.
-    pub(super) fn windows(&self, text: &str, spans: &[Range<usize>]) -> Vec<Range<usize>> {
+    /// Disjoint runs of lines that hold all that a match can read.
+    pub(super) fn windows(&self, text: &str) -> Vec<Range<usize>> {
+        let spans = self.occurrences(text.as_bytes());
         let Some(reach) = self.reach else {
             return spans.first().map(|_| 0..text.len()).into_iter().collect();
         };
@@ -98,6 +103,34 @@ impl Keyword {
         windows
     }
 
+    /// Ordered spans that hold every occurrence of the word.
+    fn occurrences(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let length = self.word.needle().len();
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        let mut note = |span: Range<usize>| match spans.last_mut() {
+            Some(last) if span.start <= last.end + MERGE_GAP => last.end = span.end.max(last.end),
+            _ => spans.push(span),
+        };
+        let mut chunk = Vec::new();
+        for start in (0..text.len()).step_by(CHUNK_BYTES) {
+            let end = text
+                .len()
+                .min(start + CHUNK_BYTES + length + char::MAX.len_utf8());
+            chunk.clear();
+            chunk.extend(text[start..end].iter().map(u8::to_ascii_lowercase));
+            if has_look_alike(&chunk) {
+                note(start..end);
+                continue;
+            }
+            let mut from = 0;
+            while let Some(offset) = self.word.find(&chunk[from..]) {
+                note(start + from + offset..start + from + offset + length);
+                from += offset + 1;
+            }
+        }
+        spans
+    }
+
     fn may_have_other_words(&self, window: &str) -> bool {
         if self.other_words.is_empty() || !window.is_ascii() {
             return true;
@@ -107,18 +140,13 @@ impl Keyword {
     }
 }
 
-fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
+fn has_look_alike(text: &[u8]) -> bool {
+    let has = |c: &char| memmem::find(text, c.encode_utf8(&mut [0; 4]).as_bytes()).is_some();
+    !text.is_ascii() && LOOK_ALIKES.iter().any(has)
 }
 
-fn flatten<'n>(node: &'n Node, nodes: &mut Vec<&'n Node>) {
-    match node {
-        Node::Sequence(_) | Node::Capture(_) => node
-            .children()
-            .iter()
-            .for_each(|child| flatten(child, nodes)),
-        _ => nodes.push(node),
-    }
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
 }
 
 fn members(set: &ClassUnicode) -> impl Iterator<Item = char> {

@@ -3,11 +3,13 @@
 mod cursor;
 mod engine;
 mod keyword;
+mod lines;
 mod many;
 mod parse;
 mod replacement;
 mod rewriter;
 mod set;
+mod tail;
 mod translate;
 mod tree;
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, Numbered, Parsed, control_character};
 use super::engine::{Budget, Slots};
+use super::keyword::Keyword;
+use super::tail::Tail;
 use super::tree::Node;
 use super::{MatchError, Pattern, PatternError};
 
@@ -16,6 +18,17 @@ use super::{MatchError, Pattern, PatternError};
 pub struct Replacement {
     pub(super) pattern: Pattern,
     parts: Vec<Part>,
+    keyword: Option<Keyword>,
+    /// If the template needs no other group than the one before this.
+    tail: Option<Tail>,
+    /// How many groups the engine must find, the whole match included.
+    groups: usize,
+}
+
+/// Where a substitution happened, in the text before and after.
+pub(super) struct Edit {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,39 +55,85 @@ impl Replacement {
         if pattern.0.tree.any(Node::is_empty_loop) {
             return Err(PatternError::empty_loop("in a substitution"));
         }
-        Ok(Self { pattern, parts })
+        let used = parts.iter().filter_map(|part| match part {
+            Part::Group(group) => Some(*group),
+            Part::Text(_) => None,
+        });
+        let last_group = used.max().unwrap_or(0);
+        let tail = Tail::of(&pattern.0.tree).filter(|_| last_group == 1);
+        Ok(Self {
+            keyword: Keyword::of(&pattern.0.tree),
+            groups: if tail.is_some() { 1 } else { last_group + 1 },
+            tail,
+            pattern,
+            parts,
+        })
     }
 
     /// `text` with every match replaced.
     pub fn sub<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, MatchError> {
         let mut output = String::new();
-        let whole = std::iter::once(0..text.len());
-        Ok(
-            match self.substitute(text, whole, &mut output, |_, _| ())? {
-                0 => Cow::Borrowed(text),
-                _ => Cow::Owned(output),
-            },
-        )
+        Ok(match self.substitute(text, &mut output)? {
+            0 => Cow::Borrowed(text),
+            _ => Cow::Owned(output),
+        })
     }
 
-    /// Counts the matches and, if there are any, makes `output` the new text. `edited` is told each
-    /// match's span in `text` and its replacement's in `output`.
-    pub(super) fn substitute(
+    /// Replaces and counts the matches. The memory of `spare` is used for the new text.
+    pub(super) fn rewrite(
         &self,
-        text: &str,
-        spans: impl IntoIterator<Item = Range<usize>>,
-        output: &mut String,
-        mut edited: impl FnMut(Range<usize>, Range<usize>),
+        text: &mut String,
+        spare: &mut String,
     ) -> Result<usize, MatchError> {
+        let count = self.substitute(text, spare)?;
+        if count > 0 {
+            std::mem::swap(text, spare);
+        }
+        Ok(count)
+    }
+
+    /// As [`Self::rewrite`], given that no match is empty, and that each starts where one of the
+    /// ordered `spans` does and reads nothing past it.
+    pub(super) fn rewrite_at(
+        &self,
+        text: &mut String,
+        spans: impl Iterator<Item = Range<usize>>,
+        spare: &mut String,
+    ) -> Result<Vec<Edit>, MatchError> {
+        let mut spans = spans.peekable();
+        let mut edits = Vec::new();
+        if spans.peek().is_none() {
+            return Ok(edits);
+        }
+        let slots = &mut vec![None; 2 * self.groups];
+        let budget = &mut Budget::for_text(text);
+        let mut copied = 0;
+        spare.clear();
+        for span in spans {
+            let engine = self.pattern.engine(text, span.clone())?;
+            if span.start >= copied
+                && engine.find_at(&self.pattern.0.tree, text, span, slots, budget)?
+                && let Some(old) = group_span(slots, 0)
+            {
+                let new = self.append(text, copied..old.start, slots, spare);
+                copied = old.end;
+                edits.push(Edit { old, new });
+            }
+        }
+        if !edits.is_empty() {
+            spare.push_str(&text[copied..]);
+            std::mem::swap(text, spare);
+        }
+        Ok(edits)
+    }
+
+    /// Counts the matches and, if there are any, makes `output` the new text.
+    fn substitute(&self, text: &str, output: &mut String) -> Result<usize, MatchError> {
         let (mut count, mut copied) = (0, 0);
         output.clear();
-        self.for_each_match(text, spans, |found, slots| {
-            output.reserve(text.len() - copied);
-            output.push_str(&text[copied..found.start]);
-            let start = output.len();
-            self.expand(text, slots, output);
+        self.for_each_match(text, |found, slots| {
+            self.append(text, copied..found.start, slots, output);
             (count, copied) = (count + 1, found.end);
-            edited(found, start..output.len());
         })?;
         if count > 0 {
             output.push_str(&text[copied..]);
@@ -82,15 +141,21 @@ impl Replacement {
         Ok(count)
     }
 
-    /// Visits the matches in order. All that a match reads must lie within one of `spans`.
+    /// Visits the matches in order.
     fn for_each_match(
         &self,
         text: &str,
-        spans: impl IntoIterator<Item = Range<usize>>,
         mut visit: impl FnMut(Range<usize>, &Slots),
     ) -> Result<(), MatchError> {
+        let spans = match &self.keyword {
+            Some(keyword) => keyword.windows(text),
+            None => std::iter::once(0..text.len()).collect(),
+        };
+        if spans.is_empty() {
+            return Ok(());
+        }
         let tree = &self.pattern.0.tree;
-        let slots = &mut vec![None; 2 * (self.pattern.0.groups.count() + 1)];
+        let slots = &mut vec![None; 2 * self.groups];
         let budget = &mut Budget::for_text(text);
         for Range { mut start, end } in spans {
             let engine = self.pattern.engine(text, start..end)?;
@@ -119,13 +184,26 @@ impl Replacement {
         Ok(())
     }
 
-    fn expand(&self, text: &str, slots: &Slots, output: &mut String) {
+    /// Appends the text `before` a match and then its replacement, whose place it returns.
+    fn append(
+        &self,
+        text: &str,
+        before: Range<usize>,
+        slots: &Slots,
+        output: &mut String,
+    ) -> Range<usize> {
+        output.reserve(text.len() - before.start);
+        output.push_str(&text[before]);
+        let start = output.len();
+        let group = |group| group_span(slots, group).map_or("", |span| &text[span]);
         for part in &self.parts {
-            output.push_str(match part {
-                Part::Text(literal) => literal,
-                Part::Group(group) => group_span(slots, *group).map_or("", |span| &text[span]),
+            output.push_str(match (part, &self.tail) {
+                (Part::Text(literal), _) => literal,
+                (Part::Group(1), Some(tail)) => tail.strip(group(0)),
+                (Part::Group(number), _) => group(*number),
             });
         }
+        start..output.len()
     }
 }
 

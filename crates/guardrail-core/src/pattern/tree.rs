@@ -68,6 +68,16 @@ impl Node {
         }
     }
 
+    /// The nodes that match one after another, with the groups around them opened.
+    pub(super) fn flattened(&self) -> Vec<&Node> {
+        match self {
+            Self::Sequence(_) | Self::Capture(_) => {
+                self.children().iter().flat_map(Node::flattened).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
     /// Whether this node or one below it passes the test.
     pub(super) fn any(&self, test: fn(&Node) -> bool) -> bool {
         test(self) || self.children().iter().any(|child| child.any(test))
