@@ -166,6 +166,9 @@ impl TaskGuard {
     /// Why the argument is refused whatever its value, if it is.
     fn never_passes(&self, name: &str, rule: Rule) -> Option<Problem> {
         let by_kind = rule.kind.and_then(|k| k.never_passes(&self.layers.files));
+        if by_kind.is_none() && name == "FT" && rule.kind.is_some() && !rule.declared {
+            return Some(Problem::IgnoredFilter);
+        }
         if by_kind.is_some() || self.known != Known::Task {
             return by_kind;
         }

@@ -13,12 +13,18 @@ pub const FILTER_NAMES: [&str; 12] = [
 /// nornir-salt skips these when their value is empty. It applies the others whatever they hold.
 const SKIPPED_WHEN_EMPTY: [&str; 7] = ["FO", "FB", "FH", "FC", "FR", "FG", "FP"];
 
+/// A call has so few arguments that reading their names is quicker than hashing each filter's.
+fn value_of<'a>(arguments: &'a Object, filter: &str) -> Option<&'a Value> {
+    let (_, value) = arguments.iter().find(|(name, _)| *name == filter)?;
+    Some(value)
+}
+
 /// The patterns or names that a filter holds, or `None` if the filter does not apply.
 pub(super) fn items<'a>(
     arguments: &'a Object,
     filter: &'static str,
 ) -> Result<Option<Vec<&'a str>>, FilterError> {
-    let Some(value) = arguments.get(filter) else {
+    let Some(value) = value_of(arguments, filter) else {
         return Ok(None);
     };
     if SKIPPED_WHEN_EMPTY.contains(&filter) && (value.is_null() || is_empty(value)) {
@@ -48,7 +54,7 @@ pub(super) fn items<'a>(
 
 /// Whether `FN` turns the selection round.
 pub(super) fn negated(arguments: &Object) -> Result<bool, FilterError> {
-    match arguments.get("FN") {
+    match value_of(arguments, "FN") {
         None | Some(Value::Null) => Ok(false),
         Some(Value::Bool(negated)) => Ok(*negated),
         Some(_) => Err(FilterError::WrongType {
@@ -63,7 +69,7 @@ pub(super) fn negated(arguments: &Object) -> Result<bool, FilterError> {
 /// `{"FB": ""}`, `{"FC": "core,"}` and `{"FL": [], "FN": true}` are such calls. An empty filter
 /// beside one that does narrow the call is not, and nor is `null`, which is each filter's default.
 pub fn empty_filter(arguments: &Object) -> Option<&'static str> {
-    let given = |filter: &&str| arguments.get(*filter).is_some_and(|value| !value.is_null());
+    let given = |filter: &&str| value_of(arguments, filter).is_some_and(|value| !value.is_null());
     // FX only takes hosts away from "every device".
     let choosing = FILTER_NAMES
         .into_iter()

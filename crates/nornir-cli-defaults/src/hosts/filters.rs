@@ -1,7 +1,6 @@
 //! Host filters, with the meaning that they have in nornir-salt's `FFun`.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use guardrail_core::{Glob, Pattern};
 use task_metadata::Object;
 

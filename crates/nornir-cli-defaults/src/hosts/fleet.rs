@@ -1,7 +1,8 @@
 //! The hosts of a NorFab's Nornir workers, and which of them a call would reach.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 use task_metadata::Object;

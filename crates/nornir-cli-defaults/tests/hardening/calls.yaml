@@ -8,6 +8,7 @@
     - [nornir.get_inventory, {FG: core}, runs]
     - [nornir.cli, {commands: [show version, ping 192.0.2.1], FL: [ios, junos]}, runs]
     - [nornir.cli, {commands: show clock, FM: "cisco*"}, runs]
+    - [nornir.cli, {commands: show clock, FT: core}, runs]
     - [nornir.cli, {commands: ping -c 1 192.0.2.1, FL: [server]}, runs]
     - [nornir.cli, {commands: show running-config, FL: [ios], enable: true, read_timeout: 60}, runs]
     - [nornir.cli, {commands: show clock, plugin: scrapli, strip_prompt: false, FL: [ios]}, runs]
@@ -93,8 +94,10 @@
     - [netbox.get_nornir_inventory, {interfaces: {branch: new}}, arguments ~ true or false]
 
 - about: undeclared arguments are refused
-  undeclared: [dry-run, command_string, tests, servers]
+  undeclared: [dry-run, command_string, tests, servers, FT]
   calls:
+    - [nornir.cli, {commands: show clock, FT: core}, arguments ~ would select every device]
+    - [nornir.a_new_task, {FT: core}, arguments ~ would select every device]
     - [nornir.cli, {dry_run: true, dry-run: true}, arguments ~ Spell it dry_run]
     - [nornir.cli, {command_string: reload}, arguments ~ does not declare it]
     - [nornir.snmp_get, {tests: [{test: eval}]}, code]
