@@ -188,6 +188,30 @@ fn arguments_that_would_harm_a_worker_are_refused() {
     assert_eq!(check_nesting(&huge), Ok(()));
 }
 
+fn in_turn(patterns: &[String], template: &str, text: &str) -> String {
+    patterns.iter().fold(text.to_owned(), |text, pattern| {
+        let pattern = Pattern::new(pattern).expect("a pattern");
+        let replacement = Replacement::new(pattern, template).expect("a template");
+        replacement.sub(&text).expect("a substitution").into_owned()
+    })
+}
+
+#[test]
+fn patterns_that_begin_lines_match_after_many_blank_lines() {
+    let patterns = ["a", "b", "c", "d"].map(|word| format!(r"(?m)^(\s*{word}\s+)\S+"));
+    let blank = "\n".repeat(5000);
+    let output = replaced(json!(patterns), r"\1X", &format!("{blank}d 1\n a 2"));
+    assert!(output.unwrap() == blank + "d X\n a X");
+}
+
+#[test]
+fn a_lazy_run_stops_at_the_first_place_where_the_rest_matches() {
+    let body = "x".repeat(100);
+    let text = format!("<a>{body}</b>{body}</a>{body}</a>");
+    let output = replaced(json!(r"<(\w)>.*?</\1>"), "X", &text);
+    assert_eq!(output.unwrap(), format!("X{body}</a>"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 64,
@@ -201,11 +225,15 @@ proptest! {
         template in "(key|as|\n|x{80})?",
         text in "(ask|KEY|aſk|k|ey|é| |\n|\n\n|x{70}|(y\n){40}){0,30}",
     ) {
-        let mut expected = text.clone();
-        for pattern in &patterns {
-            let replacement = Replacement::new(Pattern::new(pattern).unwrap(), &template).unwrap();
-            expected = replacement.sub(&expected).unwrap().into_owned();
-        }
-        prop_assert_eq!(replaced(json!(patterns), &template, &text).unwrap(), expected);
+        prop_assert_eq!(replaced(json!(patterns), &template, &text).unwrap(), in_turn(&patterns, &template, &text));
+    }
+
+    #[test]
+    fn patterns_that_begin_lines_see_each_others_edits(
+        patterns in prop::collection::vec(r"\(\?m\)\^\((\\s\*|a|k|\\s\+|\\S\+|\\b){0,3}\)(\\S\+|k|\\n)", 4..8),
+        template in r"(\\1|k|a| |\n){0,3}",
+        text in "(a|k|é| |\n){0,60}",
+    ) {
+        prop_assert_eq!(replaced(json!(patterns), &template, &text).unwrap(), in_turn(&patterns, &template, &text));
     }
 }

@@ -190,17 +190,22 @@ impl Scanner<'_> {
         let config = start::Config::new().anchored(Anchored::Yes);
         let config = config.look_behind(bytes[..start].last().copied());
         let mut state = dfa.start_state(cache, &config).ok()?;
-        let (mut end, mut matching, mut noted) = (start, 0, state);
+        let (mut end, mut matching) = (start, 0);
         loop {
-            state = match bytes.get(end) {
-                Some(&byte) => dfa.next_state(cache, state, byte).ok()?,
-                None => dfa.next_eoi_state(cache, state).ok()?,
+            // While the state stays the same, no step has to wait for the one before it.
+            state = loop {
+                let Some(&byte) = bytes.get(end) else {
+                    break dfa.next_eoi_state(cache, state).ok()?;
+                };
+                match dfa.next_state(cache, state, byte).ok()? {
+                    next if next == state => end += 1,
+                    next => break next,
+                }
             };
-            if state.is_match() && state != noted {
+            if state.is_match() {
                 for nth in 0..dfa.match_len(cache, state) {
                     matching |= 1 << dfa.match_pattern(cache, state, nth).as_usize();
                 }
-                noted = state;
             }
             if state.is_dead() || end == bytes.len() {
                 let read = start..self.text.ceil_char_boundary(end);

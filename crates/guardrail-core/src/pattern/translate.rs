@@ -9,6 +9,8 @@ use super::tree::{Anchor, Node};
 use crate::unicode;
 
 const NEVER: &str = r"[^\x00-\x{10FFFF}]";
+/// The most characters in one step of a lazy run. Steps are what the backtracking limit counts.
+const STRIDE: usize = 32;
 
 /// What a translation may assume about the text.
 #[derive(Clone, Copy)]
@@ -76,7 +78,17 @@ impl Translation {
         match node {
             Node::Char(set) => self.source += &self.class(set),
             Node::Anchor(anchor) => self.anchor(*anchor),
-            Node::Sequence(nodes) => nodes.iter().for_each(|node| self.node(node)),
+            Node::Sequence(nodes) => {
+                for (index, node) in nodes.iter().enumerate() {
+                    match nodes
+                        .get(index + 1)
+                        .and_then(|next| self.in_strides(node, next))
+                    {
+                        Some(source) => self.source += &source,
+                        None => self.node(node),
+                    }
+                }
+            }
             Node::Either(branches) => self.group("(?:", branches),
             Node::Capture(_) => self.group("(", node.children()),
             Node::Repeat {
@@ -109,6 +121,29 @@ impl Translation {
                 self.source.push(')');
             }
         }
+    }
+
+    /// A lazy run such as `.*?` can end only where `next` can start, so it need not try every place.
+    fn in_strides(&self, node: &Node, next: &Node) -> Option<String> {
+        let Node::Repeat {
+            body,
+            min: 0,
+            max: None,
+            lazy: true,
+        } = node
+        else {
+            return None;
+        };
+        let (true, Node::Char(set), [Node::Char(first), ..]) =
+            (self.backtracking, &**body, &next.flattened()[..])
+        else {
+            return None;
+        };
+        let (mut stops, mut others) = (set.clone(), set.clone());
+        stops.intersect(first);
+        others.difference(first);
+        let (stops, others) = (self.class(&stops), self.class(&others));
+        Some(format!("(?:{stops}|(?>{others}{{1,{STRIDE}}}))*?"))
     }
 
     fn relax(&mut self, node: &Node) {
