@@ -1,7 +1,8 @@
 //! Follows secrets from a text into its rewritten form.
 //!
-//! Lines that are the same in both keep their spans. In the others, a word that was part of a
-//! secret is removed, unless its neighbours show it to be a harmless use of the same word.
+//! Lines, and starts of lines, that are the same in both keep their spans. Elsewhere, a word that
+//! was part of a secret is removed, unless its neighbours show it to be a harmless use of
+//! the same word.
 
 use foldhash::HashMap;
 use memchr::{memchr, memrchr};
@@ -16,8 +17,9 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     let (old, new) = (original.as_bytes(), rewritten.as_bytes());
     let (mut survivors, changes) = align(old, secrets, new);
     let mut known = Known::default();
+    let mut ahead = secrets;
     for (range, _) in &changes {
-        known.learn_secret_words(old, range, secrets);
+        known.learn_secret_words(old, range, overlapping(&mut ahead, range));
     }
     let suspects: Vec<Word> = changes
         .iter()
@@ -28,8 +30,9 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
         return survivors;
     }
     let mut neighbours = Neighbours::of(&suspects);
+    let mut ahead = secrets;
     for (range, _) in &changes {
-        neighbours.learn(old, range, secrets, &known);
+        neighbours.learn(old, range, overlapping(&mut ahead, range), &known);
     }
     let mut last_end = None;
     for word in suspects.iter().filter(|word| !neighbours.clear(word)) {
@@ -41,7 +44,8 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     survivors
 }
 
-/// Walks both texts in step. Returns the secrets of the equal lines, and the pairs that differ.
+/// Walks both texts in step. Returns the secrets of the equal parts and, for lines that differ,
+/// the old ones and what follows the equal words of the new ones.
 ///
 /// Once a line has vanished the rest differs throughout, which is slower and still right.
 fn align(old: &[u8], secrets: &[Span], new: &[u8]) -> (Vec<Span>, Vec<(Span, Span)>) {
@@ -51,16 +55,18 @@ fn align(old: &[u8], secrets: &[Span], new: &[u8]) -> (Vec<Span>, Vec<(Span, Spa
     let mut ahead = secrets;
     while old_at < old.len() || new_at < new.len() {
         let common = common_prefix(&old[old_at..], &new[new_at..]);
-        let equal = memrchr(b'\n', &old[old_at..old_at + common]).map_or(0, |at| at + 1);
-        let (old_start, new_start) = (old_at + equal, new_at + equal);
-        while ahead.first().is_some_and(|span| span.end <= old_at) {
-            ahead = &ahead[1..];
-        }
-        let moved = |at: usize| at.clamp(old_at, old_start) - old_at + new_at;
-        let in_equal_lines = ahead.iter().take_while(|span| span.start < old_start);
-        kept.extend(in_equal_lines.map(|span| moved(span.start)..moved(span.end)));
+        let common = &old[old_at..old_at + common];
+        let equal_lines = memrchr(b'\n', common).map_or(0, |at| at + 1);
+        let equal = common
+            .iter()
+            .rposition(|&byte| is_separator(byte))
+            .map_or(0, |at| at + 1);
+        let moved = |at: usize| at.clamp(old_at, old_at + equal) - old_at + new_at;
+        let in_equal = overlapping(&mut ahead, &(old_at..old_at + equal)).iter();
+        kept.extend(in_equal.map(|span| moved(span.start)..moved(span.end)));
 
-        (old_at, new_at) = (next_line(old, old_start), next_line(new, new_start));
+        let (old_start, new_start) = (old_at + equal_lines, new_at + equal);
+        (old_at, new_at) = (next_line(old, old_at + equal), next_line(new, new_start));
         match changes.last_mut() {
             Some(last) if equal == 0 => (last.0.end, last.1.end) = (old_at, new_at),
             _ => changes.push((old_start..old_at, new_start..new_at)),
@@ -103,16 +109,30 @@ fn is_separator(byte: u8) -> bool {
     SEPARATORS[usize::from(byte)]
 }
 
-fn pack(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .fold(0, |packed, &byte| packed << 8 | u64::from(byte))
+/// A word's first and last bytes, each as a number.
+fn ends(word: &[u8]) -> [u64; 2] {
+    if let (Some(head), Some(tail)) = (word.first_chunk(), word.last_chunk()) {
+        let spare_bits = 8 * (size_of::<u64>() - END_BYTES);
+        let (head, tail) = (u64::from_be_bytes(*head), u64::from_be_bytes(*tail));
+        return [head >> spare_bits, tail << spare_bits >> spare_bits];
+    }
+    let pack = |packed: u64, &byte: &u8| packed << 8 | u64::from(byte);
+    [word.iter().fold(0, pack); 2]
+}
+
+/// The tail of the last word of `before`, if that is on its last line.
+fn last_tail(before: &[u8]) -> u64 {
+    let is_gap = |byte: &&u8| **byte != b'\n' && is_separator(**byte);
+    let before = &before[..before.len() - before.iter().rev().take_while(is_gap).count()];
+    let tail = before.iter().rev().take(END_BYTES);
+    let length = tail.take_while(|&&byte| !is_separator(byte)).count();
+    ends(&before[before.len() - length..])[1]
 }
 
 fn words(text: &[u8], range: Span) -> impl Iterator<Item = Word> {
     let text = &text[..range.end];
     let mut at = range.start;
-    let mut previous = 0;
+    let mut previous = last_tail(&text[..at]);
     std::iter::from_fn(move || {
         at += text[at..].iter().position(|&byte| !is_separator(byte))?;
         let start = at;
@@ -128,8 +148,7 @@ fn words(text: &[u8], range: Span) -> impl Iterator<Item = Word> {
             .next()
             .filter(|&&byte| byte != b'\n')
             .map_or(0, |&byte| u64::from(byte));
-        let head = pack(&word[..word.len().min(END_BYTES)]);
-        let tail = pack(&word[word.len().saturating_sub(END_BYTES)..]);
+        let [head, tail] = ends(word);
         let previous = std::mem::replace(&mut previous, if next == 0 { 0 } else { tail });
         Some(Word {
             span: start..at,
@@ -141,12 +160,12 @@ fn words(text: &[u8], range: Span) -> impl Iterator<Item = Word> {
     })
 }
 
-/// The secrets that overlap a range.
-fn overlapping<'a>(secrets: &'a [Span], range: &Span) -> impl Iterator<Item = &'a Span> {
-    let first = secrets.partition_point(|span| span.end <= range.start);
-    secrets[first..]
-        .iter()
-        .take_while(|span| span.start < range.end)
+/// The secrets that overlap a range. Those before it are dropped from `ahead`.
+fn overlapping<'a>(ahead: &mut &'a [Span], range: &Span) -> &'a [Span] {
+    let passed = ahead.iter().take_while(|span| span.end <= range.start);
+    *ahead = &ahead[passed.count()..];
+    let within = ahead.iter().take_while(|span| span.start < range.end);
+    &ahead[..within.count()]
 }
 
 /// The ends of the words that secrets are made of.
@@ -155,13 +174,11 @@ struct Known(foldhash::HashSet<u64>);
 
 impl Known {
     fn learn_secret_words(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
-        for secret in overlapping(secrets, range) {
-            for word in words(
-                text,
-                secret.start.max(range.start)..secret.end.min(range.end),
-            ) {
-                self.0.extend([word.head, word.tail]);
-            }
+        for secret in secrets {
+            let part = &text[secret.start.max(range.start)..secret.end.min(range.end)];
+            let words = part.split(|&byte| is_separator(byte));
+            self.0
+                .extend(words.filter(|word| !word.is_empty()).flat_map(ends));
         }
     }
 
@@ -201,7 +218,7 @@ impl Neighbours {
     }
 
     fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span], known: &Known) {
-        let mut secrets = overlapping(secrets, range).peekable();
+        let mut secrets = secrets.iter().peekable();
         for word in words(text, range.clone()).filter(|word| known.has(word)) {
             while secrets
                 .next_if(|span| span.end <= word.span.start)
