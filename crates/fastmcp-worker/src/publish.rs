@@ -190,7 +190,7 @@ fn definition(
     overrides: task_metadata::Object,
 ) -> Result<mcp_gate::mcp::Tool, SettingsError> {
     let mut fields = json!({"name": task.name, "description": task.description});
-    fields["inputSchema"] = guard.published_schema().into();
+    fields["inputSchema"] = guard.published_schema(task).into();
     for (key, value) in overrides {
         fields[key] = value;
     }

@@ -60,7 +60,6 @@ pub struct TaskGuard {
     /// The task's place under `trust_arguments`.
     path: String,
     missing_consent: Option<ConsentNeeded>,
-    input_schema: Object,
 }
 
 /// What the profile, the schema and the operator say of one argument.
@@ -117,7 +116,6 @@ impl TaskGuard {
                 task: task.name.clone(),
                 does: &found.profile.does,
             }),
-            input_schema,
         }
     }
 
@@ -166,7 +164,8 @@ impl TaskGuard {
     /// Why the argument is refused whatever its value, if it is.
     fn never_passes(&self, name: &str, rule: Rule) -> Option<Problem> {
         let by_kind = rule.kind.and_then(|k| k.never_passes(&self.layers.files));
-        if by_kind.is_none() && name == "FT" && rule.kind.is_some() && !rule.declared {
+        // Only a service that declares FT applies it.
+        if name == "FT" && rule.kind.is_some() && !rule.declared {
             return Some(Problem::IgnoredFilter);
         }
         if by_kind.is_some() || self.known != Known::Task {
@@ -176,8 +175,9 @@ impl TaskGuard {
             return rule.kind.is_none().then_some(Problem::Unprofiled);
         }
         let loose = name.replace('-', "_");
-        let mut declared = schema::declared(&self.input_schema);
-        let meant = declared.find(|declared| declared.eq_ignore_ascii_case(&loose));
+        let declared = self.rules.iter().filter(|(_, rule)| rule.declared);
+        let names = declared.map(|(name, _)| name);
+        let meant = names.filter(|name| name.eq_ignore_ascii_case(&loose)).min();
         Some(meant.map_or(Problem::Undeclared, |m| Problem::Misspelt(m.clone())))
     }
 
@@ -228,9 +228,10 @@ impl TaskGuard {
         Some(format!("Spell the command out, as in `{full}`."))
     }
 
-    /// The input schema without the arguments that are refused whatever their value.
-    pub fn published_schema(&self) -> Object {
-        let mut published = self.input_schema.clone();
+    /// The input schema of the guard's own `task`, without the arguments that are refused whatever
+    /// their value.
+    pub fn published_schema(&self, task: &Task) -> Object {
+        let mut published = schema::without_job(&task.input_schema);
         if !self.layers.arguments || self.known == Known::Nothing {
             return published;
         }
@@ -242,7 +243,7 @@ impl TaskGuard {
                     let refusal = Refusal::argument(&self.path, name, problem);
                     schema::refuse(&mut published, name, &refusal.to_string());
                 }
-                None if self.known == Known::Task && schema::is_open(&self.input_schema) => {
+                None if self.known == Known::Task && schema::is_open(&task.input_schema) => {
                     schema::declare(&mut published, name);
                 }
                 None => {}

@@ -1,8 +1,9 @@
 //! The kinds of argument, and which values each accepts.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 use task_metadata::Object;
 
@@ -23,8 +24,7 @@ pub(super) enum Kind {
     OneOf(Vec<String>),
     Range(f64, f64),
     Pattern {
-        #[serde(deserialize_with = "compile")]
-        regex: Regex,
+        regex: LazyRegex,
         expects: String,
     },
     /// Any value that mentions none of these, in any case.
@@ -67,8 +67,20 @@ pub(super) enum Kind {
     Internal,
 }
 
-fn compile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
-    Regex::new(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+/// Compiled when first used, as most workers never need it and it would slow their start.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(super) struct LazyRegex {
+    source: String,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl LazyRegex {
+    pub(super) fn get(&self) -> Option<&Regex> {
+        let compile = || Regex::new(&self.source).ok();
+        self.compiled.get_or_init(compile).as_ref()
+    }
 }
 
 impl Kind {
@@ -165,7 +177,7 @@ impl Kind {
     fn accepts_text(&self, text: &str, files: &Files) -> bool {
         match self {
             Self::OneOf(allowed) => allowed.iter().any(|value| value == text),
-            Self::Pattern { regex, .. } => regex.is_match(text),
+            Self::Pattern { regex, .. } => regex.get().is_some_and(|r| r.is_match(text)),
             Self::Regex | Self::RegexFilter => values::is_quick_regex(text),
             Self::Oid => values::is_harmless_oid(text),
             Self::Subtree => values::is_plain_xml(text) || files.allows(text),

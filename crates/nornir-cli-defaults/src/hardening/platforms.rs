@@ -45,7 +45,12 @@ impl Platforms {
     /// For a call that reaches each of these hosts.
     pub(super) fn for_hosts<'a>(&self, hosts: impl Iterator<Item = &'a Host>) -> Readings {
         let mut readings = Readings::default();
+        let mut previous = None;
         for host in hosts {
+            // Hosts come in runs of one platform, whose name need be read only once.
+            if self.pins.is_empty() && previous.replace(&host.platform) == Some(&host.platform) {
+                continue;
+            }
             match self.of(host) {
                 Some(platform) => readings.certain.insert(platform),
                 None if !self.assumed.is_empty() => readings.uncertain = Some(self.assumed.into()),

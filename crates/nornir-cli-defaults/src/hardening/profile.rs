@@ -183,6 +183,22 @@ mod tests {
     }
 
     #[test]
+    fn every_pattern_compiles() {
+        let Catalog { shared, services } = &*CATALOG;
+        for file in services.values().chain([shared]) {
+            let own = file
+                .tasks
+                .values()
+                .flat_map(|task| [&task.arguments, &task.undeclared]);
+            for (name, kind) in own.chain(file.sets.values()).flatten() {
+                if let Kind::Pattern { regex, .. } = kind {
+                    assert!(regex.get().is_some(), "{name}");
+                }
+            }
+        }
+    }
+
+    #[test]
     fn every_device_task_refuses_the_result_processors() {
         for (name, profile) in &CATALOG.services["nornir"].tasks {
             if profile.uses.iter().any(|set| set == "results") {

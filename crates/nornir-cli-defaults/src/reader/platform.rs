@@ -112,14 +112,17 @@ impl Platform {
 
     /// The platform with this netmiko, NAPALM or scrapli name, in any case.
     pub fn from_name(name: &str) -> Option<Self> {
-        let name = name.trim().to_ascii_lowercase().replace('-', "_");
-        let name = ["_ssh", "_telnet", "_serial"]
-            .iter()
-            .find_map(|transport| name.strip_suffix(transport))
-            .unwrap_or(&name);
-        Self::ALL.into_iter().find(|&platform| {
-            let (device_type, aliases) = NAMES[platform as usize];
-            device_type == name || aliases.contains(&name)
+        let named = |name: &str| {
+            Self::ALL.into_iter().find(|&platform| {
+                let (device_type, aliases) = NAMES[platform as usize];
+                device_type == name || aliases.contains(&name)
+            })
+        };
+        named(name).or_else(|| {
+            let name = name.trim().to_ascii_lowercase().replace('-', "_");
+            let transports = ["_ssh", "_telnet", "_serial"];
+            let bare = transports.iter().find_map(|end| name.strip_suffix(end));
+            named(bare.unwrap_or(&name))
         })
     }
 

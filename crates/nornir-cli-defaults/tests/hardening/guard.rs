@@ -107,8 +107,9 @@ fn a_refusal_repeats_no_value_and_escapes_a_name() {
 }
 
 fn published(settings: &str, name: &str, schema: Value) -> Value {
-    let guard = hardening(settings).task("nornir", &task(name, schema), &Policy::default());
-    guard.published_schema().into()
+    let task = task(name, schema);
+    let guard = hardening(settings).task("nornir", &task, &Policy::default());
+    guard.published_schema(&task).into()
 }
 
 #[test]
@@ -165,7 +166,7 @@ fn the_published_schema_describes_calls_that_work() {
 fn our_own_tasks_lose_no_argument() {
     for task in [tasks::cli(), tasks::get_nornir_hosts()] {
         let guard = Hardening::default().task("nornir", &task, &Policy::default());
-        let published = guard.published_schema();
+        let published = guard.published_schema(&task);
         assert_eq!(published["properties"], task.input_schema["properties"]);
     }
 }
