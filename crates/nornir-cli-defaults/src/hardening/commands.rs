@@ -4,18 +4,7 @@ use super::Layers;
 use super::platforms::Readings;
 use super::refusal::Cause;
 use super::values::{is_template, is_url};
-use crate::reader::{may_hide_secret_context, spell_out};
-
-/// A command with one of these words, however abbreviated, may print configuration, a file or keys.
-#[rustfmt::skip]
-const SECRET_SOURCES: &[&str] = &[
-    "accounts", "archive", "candidate-config", "cat", "checkpoint", "configuration",
-    "current-configuration", "derived-config", "diagnostic-information",
-    "export", "file", "full-configuration", "grep", "head", "history", "info", "keychain", "keys",
-    "local-user", "more", "password", "printenv", "rollback", "running-config",
-    "runningconfiguration", "saved-configuration", "session-config", "snmp-agent", "snmp-server",
-    "startup-config", "tacacs-server", "tail", "tech-support", "user-account", "write",
-];
+use crate::reader::{may_hide_secret_context, may_print_secrets, spell_out};
 
 /// One call's commands, and what happens to their output.
 pub(super) struct Commands<'a> {
@@ -69,7 +58,9 @@ impl Commands<'_> {
         {
             return Err(Cause::Reshaped);
         }
-        let is_exposed = |line: &str| may_print_secrets(line) && !self.has_own_template(line);
+        let is_exposed = |line: &str| {
+            self.readings.iter().any(|t| may_print_secrets(line, t)) && !self.has_own_template(line)
+        };
         if self.parsed && text.lines().any(is_exposed) {
             return Err(Cause::Parsed);
         }
@@ -86,19 +77,6 @@ impl Commands<'_> {
             .and_then(|t| t.strip_prefix("ttp://platform/"));
         stock.is_some_and(|template| template.ends_with(&ending))
     }
-}
-
-fn may_print_secrets(command: &str) -> bool {
-    let command = command.to_lowercase();
-    let source = command.split('|').next().unwrap_or_default();
-    let is_source =
-        |word: &str| word.len() > 1 && SECRET_SOURCES.iter().any(|s| s.starts_with(word));
-    // A shell can chain another command after a pipe; FortiOS prints it all for a bare `show`.
-    command.contains([';', '&', '"', '\'', '\\'])
-        || source.trim() == "show"
-        || source
-            .split(|c: char| c.is_whitespace() || c == '/' || c == ':')
-            .any(is_source)
 }
 
 /// The command with its verb in full, if it is a harmless short form wherever it would go.

@@ -92,7 +92,9 @@ pub(super) enum Problem {
     Undeclared,
     #[error("the task does not declare it. Spell it {0}")]
     Misspelt(String),
-    #[error("NorFab ignores it and would select every device. Use another filter, such as FL or FG")]
+    #[error(
+        "NorFab ignores it and would select every device. Use another filter, such as FL or FG"
+    )]
     IgnoredFilter,
     #[error("it is not known to be harmless. Leave it out")]
     Unprofiled,

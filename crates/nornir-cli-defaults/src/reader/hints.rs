@@ -3,9 +3,9 @@
 use super::grammar::Grammar;
 use super::guard::{check_characters, lines};
 use super::judge::judge;
-use super::lexer::{Flaw, Joint, Line, Words};
+use super::lexer::{Flaw, Joint, Line, Stage, Words};
 use super::pattern::glob_matches;
-use super::platform::Target;
+use super::platform::{Platform, Target};
 use super::rules::Role;
 use super::survey::FILTERING;
 
@@ -43,6 +43,26 @@ pub fn spell_out(command: &str, target: Target) -> Option<String> {
     Some(parts.join(" "))
 }
 
+/// Whether the output can hold secrets, as that of `show running-config` can.
+pub(crate) fn may_print_secrets(command: &str, target: Target) -> bool {
+    lines(command).any(|typed| {
+        let mut line = Line::new(typed);
+        target.platforms().iter().any(|platform| {
+            let grammar = Grammar::of(platform);
+            line.split(grammar.syntax);
+            let is_source = |stage: &Stage| {
+                let (_, wrappers) = grammar.find(stage, line.words(stage));
+                let words = line.words(stage).skip(wrappers);
+                (stage.joint == Joint::Command || grammar.pipes_reach_shell())
+                    && grammar.sensitive.find(words).0.is_some()
+            };
+            // A line that cannot be split may hold anything, unless the platform rejects it.
+            (line.flaw.is_some() || line.stages().iter().any(is_source))
+                && may_run_on(platform, typed, target)
+        })
+    })
+}
+
 /// Whether the device would cut up or re-encode output that can hold secrets, as
 /// `show running-config | cut -f 5` does, so that a redactor could not recognise them.
 ///
@@ -58,13 +78,15 @@ pub fn may_hide_secret_context(command: &str, target: Target) -> bool {
         platforms.iter().any(|platform| {
             let grammar = Grammar::of(platform);
             line.split(grammar.syntax);
-            // A platform that rejects the line prints nothing.
-            // But a line that all reject may be one that the operator has allowed.
-            hides_context(&line, grammar)
-                && (judge(typed, platform.into(), &[]).is_ok()
-                    || judge(typed, target, &[]).is_err())
+            hides_context(&line, grammar) && may_run_on(platform, typed, target)
         })
     })
+}
+
+/// A platform that rejects a line prints nothing. But a line that all of the target's platforms
+/// reject may be one that the operator has allowed.
+fn may_run_on(platform: Platform, typed: &str, target: Target) -> bool {
+    judge(typed, platform.into(), &[]).is_ok() || judge(typed, target, &[]).is_err()
 }
 
 fn hides_context(line: &Line<'_>, grammar: &Grammar) -> bool {

@@ -30,6 +30,7 @@ mod survey;
 
 pub use allowed::{AllowedCommand, InvalidAllowance};
 pub use guard::{Cleared, CommandGuard};
+pub(crate) use hints::may_print_secrets;
 pub use hints::{may_hide_secret_context, spell_out};
 pub use platform::{Platform, PlatformSet, Target, UnknownPlatform};
 pub use refusal::Refusal;

@@ -125,15 +125,20 @@
     - [nornir.cli, {commands: show clock, FB: "*", FX: server}, runs]
 
 - about: secrets stay recognisable
-  settings: {platforms: {server: cisco_nxos}}
+  settings: {platforms: {server: cisco_nxos, odd: mikrotik_routeros}}
   calls:
     - [nornir.cli, {commands: show running-config, match: secret}, arguments ~ part a secret]
     - [nornir.parse_napalm, {jmespath: "*.password"}, arguments ~ part a secret]
     - [nornir.cli, {commands: "show running-config | cut -f 5", FL: [server]}, secrets ~ cuts up]
     - [nornir.cli, {commands: sh run, use_textfsm: true, FL: [ios]}, secrets ~ without a parser]
+    - [nornir.cli, {commands: 'show version | include "a|b"', use_textfsm: true, FL: [ios]}, runs]
+    - [nornir.cli, {commands: "show clock ; show run", use_textfsm: true, FL: [server]}, secrets ~ without a parser]
+    - [nornir.cli, {commands: /ip address print, use_textfsm: true, FL: [odd]}, runs]
+    - [nornir.cli, {commands: /ppp secret print, use_textfsm: true, FL: [odd]}, secrets ~ without a parser]
+    - [nornir.cli, {commands: /ip export, use_textfsm: true, FL: [odd]}, secrets ~ without a parser]
     - [nornir.cli, {commands: sh run, use_textfsm: false, FL: [ios]}, runs]
     - [nornir.parse_textfsm, {commands: show snmp community, FL: [ios]}, secrets ~ without a parser]
-    - [nornir.parse_ttp, {commands: show running-config, template: "ttp://platform/cisco_ios_show_ip_arp.txt"}, secrets]
+    - [nornir.parse_ttp, {commands: show running-config, template: "ttp://platform/cisco_ios_show_ip_arp.txt", FL: [ios]}, secrets]
     - - nornir.parse_ttp
       - commands: show running-config | section interface
         template: ttp://platform/cisco_ios_show_running_config_pipe_section_interface.txt
