@@ -13,7 +13,7 @@ pub(crate) struct Rewriter(Arc<[Stage]>);
 
 #[derive(Debug)]
 enum Stage {
-    Alone(Replacement),
+    Alone(Box<Replacement>),
     Together(Box<LineStarts>),
 }
 
@@ -25,7 +25,7 @@ impl Rewriter {
             if run.len() >= MIN_SHARING {
                 stages.push(Stage::Together(Box::new(LineStarts::new(run.to_vec()))));
             } else {
-                stages.extend(run.iter().cloned().map(Stage::Alone));
+                stages.extend(run.iter().cloned().map(Box::new).map(Stage::Alone));
             }
         }
         Self(stages.into())
