@@ -18,10 +18,19 @@ pub(crate) fn serve(command: impl Future<Output = Outcome>) -> Outcome {
     #[cfg(unix)]
     allow_more_open_files();
     let runtime = tokio::runtime::Runtime::new()?;
+    runtime.spawn(give_memory_back());
     let outcome = runtime.block_on(command);
     // A blocked read of standard input would otherwise keep the process alive.
     runtime.shutdown_background();
     outcome
+}
+
+/// mimalloc returns freed memory only while it is busy, so an idle server would stay at its peak.
+async fn give_memory_back() {
+    loop {
+        tokio::time::sleep(std::time::Duration::from_secs(4)).await;
+        mimalloc::collect(true);
+    }
 }
 
 /// Each device and each client takes a descriptor, and the usual soft limit is 256 or 1,024.
