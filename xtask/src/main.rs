@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod binary;
 mod python;
 
@@ -29,6 +30,8 @@ enum Task {
     },
     /// Regenerate fixtures/ with the verdicts of NorFab's own functions
     Fixtures,
+    /// Measure the release build beside its peers, and print a Markdown table
+    Bench(bench::Arguments),
     /// Check xtask/python with ruff and mypy
     LintPython,
 }
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         }
         Task::E2e { arguments } => e2e(&arguments),
         Task::Fixtures => fixtures(),
+        Task::Bench(arguments) => bench::run(&arguments),
         Task::LintPython => lint_python(),
     };
     if let Err(error) = outcome {

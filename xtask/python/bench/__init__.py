@@ -1,0 +1,1 @@
+"""The benchmarks. Each file in groups/ has a `run(rig)` that yields rows of the one table."""
