@@ -12,8 +12,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod definitions;
+mod evidence;
 mod store;
 mod tokens;
 
+pub use definitions::{DefinitionRecord, Definitions, Standing};
+pub use evidence::{Evidence, EvidenceRecord, Suspect};
 pub use store::{Store, StoreError};
 pub use tokens::{TokenDigest, TokenRecord, Tokens};

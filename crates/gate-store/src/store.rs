@@ -8,14 +8,10 @@ use std::time::Duration;
 use rusqlite::{Connection, TransactionBehavior};
 
 /// Each entry takes the schema one version further. Released entries never change.
-const MIGRATIONS: &[&str] = &["CREATE TABLE tokens (
-        digest TEXT NOT NULL,
-        realm TEXT NOT NULL,
-        username TEXT NOT NULL,
-        created_ms BIGINT NOT NULL,
-        expires_ms BIGINT,
-        PRIMARY KEY (digest, realm)
-    )"];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1-tokens.sql"),
+    include_str!("migrations/2-definitions-and-evidence.sql"),
+];
 
 /// A handle on the database. Clones share one connection.
 #[derive(Clone, Debug)]
@@ -50,9 +46,18 @@ impl Store {
             path: path.clone(),
             source,
         })?;
-        let mut connection = Connection::open(&path)?;
+        let connection = Connection::open(&path)?;
         connection.busy_timeout(Duration::from_secs(5))?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
+        Self::of(connection)
+    }
+
+    /// A store that ends with the process.
+    pub fn in_memory() -> Result<Self, StoreError> {
+        Self::of(Connection::open_in_memory()?)
+    }
+
+    fn of(mut connection: Connection) -> Result<Self, StoreError> {
         migrate(&mut connection)?;
         Ok(Self {
             connection: Arc::new(Mutex::new(connection)),
@@ -64,6 +69,11 @@ impl Store {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A time as the tables hold it.
+pub(crate) fn time_of(milliseconds: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or(jiff::Timestamp::MAX)
 }
 
 /// SQLite gives its journal files the mode of the database, so this covers them too.

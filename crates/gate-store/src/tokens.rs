@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 use sha2::{Digest, Sha256};
 
+use crate::store::time_of;
 use crate::{Store, StoreError};
 
 /// The realm of tokens that every endpoint on this store accepts.
@@ -101,15 +102,14 @@ impl Tokens {
             "SELECT digest, username, created_ms, expires_ms FROM tokens
              WHERE realm = ?1 AND (expires_ms IS NULL OR expires_ms > ?2) ORDER BY created_ms",
         )?;
-        let time = |ms| Timestamp::from_millisecond(ms).unwrap_or(Timestamp::MAX);
         let rows = query.query_map(
             params![self.realm, Timestamp::now().as_millisecond()],
             |row| {
                 Ok(TokenRecord {
                     digest: TokenDigest(row.get(0)?),
                     username: row.get(1)?,
-                    created: time(row.get(2)?),
-                    expires: row.get::<_, Option<i64>>(3)?.map(time),
+                    created: time_of(row.get(2)?),
+                    expires: row.get::<_, Option<i64>>(3)?.map(time_of),
                 })
             },
         )?;

@@ -47,9 +47,12 @@ pub use glob::Glob;
 pub use pattern::{MatchError, Pattern, PatternError, Replacement};
 pub use policy::{Action, Policy, PolicyRule};
 pub use python_str::python_str;
-pub use result::{Applied, ApplyError, ResultField, ResultGuardrail, ResultRules, norfab_fields};
+pub use result::{
+    Applied, ApplyError, ResultField, ResultGuardrail, ResultRules, json_size, norfab_fields,
+};
 pub use rule::{Checks, RuleError};
 pub use scoped::{ScopedGuardrail, ScopedResultGuardrail};
 pub use shape::{
     MAX_ARGUMENT_NESTING, ShapeError, check_arguments_shape, check_nesting, check_numbers,
+    nests_past,
 };

@@ -135,12 +135,23 @@ impl ResultRules {
         result: &mut Value,
         fields: impl Fn(&mut Value) -> Vec<ResultField<'_>>,
     ) -> Result<Applied, ApplyError> {
+        self.apply_counting(tool_name, result, 0, fields)
+    }
+
+    /// As [`apply`](Self::apply), for a result from which `bytes_aside` were taken for the time being.
+    pub fn apply_counting(
+        &self,
+        tool_name: &str,
+        result: &mut Value,
+        bytes_aside: usize,
+        fields: impl Fn(&mut Value) -> Vec<ResultField<'_>>,
+    ) -> Result<Applied, ApplyError> {
         let (mut replacements, mut withheld_fields) = (0, 0);
         for (index, (rule, step)) in self.rules.iter().zip(&self.steps).enumerate() {
             let failed = |cause| ApplyError { index, cause };
             match step {
                 Step::Limit(limit) => {
-                    let size = json_size(result);
+                    let size = json_size(result) + bytes_aside as u64;
                     if size > *limit && !result.is_null() {
                         let notice = rule.notice(format!(
                             "The result of '{tool_name}' was omitted: it has {size} bytes and a \
@@ -173,7 +184,8 @@ impl ResultRules {
     }
 }
 
-fn json_size(value: &Value) -> u64 {
+/// The bytes of a value as compact JSON, counted without building the text.
+pub fn json_size(value: &Value) -> u64 {
     struct Counter(u64);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -45,7 +45,8 @@ pub fn check_numbers(arguments: &Map<String, Value>) -> Result<(), ShapeError> {
         .try_for_each(|(name, value)| check_numbers_in(value, name))
 }
 
-fn nests_past(value: &Value, levels: usize) -> bool {
+/// Whether a value has more than this many levels of arrays and objects.
+pub fn nests_past(value: &Value, levels: usize) -> bool {
     let too_deep = |item| nests_past(item, levels - 1);
     match value {
         Value::Array(items) => levels == 0 || items.iter().any(too_deep),

@@ -38,6 +38,8 @@ pub enum Kind {
     Instructions,
     /// An entry of `resources/templates/list`.
     ResourceTemplate,
+    /// The bare fact that a server offers resources, which are data and not definitions.
+    Resources,
 }
 
 impl Kind {
@@ -48,6 +50,7 @@ impl Kind {
             Self::Prompt => "prompt",
             Self::Instructions => "instructions",
             Self::ResourceTemplate => "resource_template",
+            Self::Resources => "resources",
         }
     }
 
@@ -57,7 +60,7 @@ impl Kind {
         match self {
             Self::Tool => common || matches!(field, "inputSchema" | "outputSchema" | "annotations"),
             Self::Prompt => common || field == "arguments",
-            Self::Instructions => true,
+            Self::Instructions | Self::Resources => true,
             Self::ResourceTemplate => {
                 common || matches!(field, "uriTemplate" | "mimeType" | "annotations")
             }
