@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use guardrail_core::redaction::Found;
+use guardrail_core::{ShapeError, check_arguments_shape};
 use mcp_gate::mcp::{ErrorData, GetPromptResult, Prompt};
 use mcp_gate::{
     Backend, Call, Outcome, Permit, Permitted, Progress, Queued, Refusal, Tool, Unscreened, Verdict,
@@ -111,6 +112,10 @@ impl Backend for Tasks {
     type Route = Route;
     type Place = Place;
 
+    fn check_shape(arguments: &Object) -> Result<(), ShapeError> {
+        check_arguments_shape(arguments)
+    }
+
     fn hint(&self, call: &Call<'_, Self>) -> Option<String> {
         call.tool
             .route
@@ -172,6 +177,7 @@ impl Backend for Tasks {
             tool,
             arguments,
             place,
+            ..
         } = permit.into_parts();
         let (route, access) = (&tool.route, tool.route.guard.job_access());
         let quoted_rules = access.and_then(|_| self.ledger.own_job(&caller, arguments.get("uuid")));

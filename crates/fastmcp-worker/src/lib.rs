@@ -8,11 +8,13 @@
 //! use std::sync::Arc;
 //!
 //! use fastmcp_worker::{Settings, Worker};
+//! use gate_store::Store;
+//! use mcp_gate::EdgeError;
 //! use serde_json::json;
 //! use task_metadata::TaskRunner;
 //!
-//! async fn serve(runner: Arc<dyn TaskRunner>, settings: Settings) -> Result<(), mcp_gate::EdgeError> {
-//!     let worker = Worker::new(runner, settings);
+//! async fn serve(runner: Arc<dyn TaskRunner>, settings: Settings, store: Store) -> Result<(), EdgeError> {
+//!     let worker = Worker::new(runner, settings, store);
 //!     worker.start().await;
 //!     mcp_gate::serve_stdio(worker.gate()).await
 //! }
@@ -37,7 +39,7 @@ mod unused_rules;
 
 use std::sync::Arc;
 
-use gate_store::Tokens;
+use gate_store::{Store, Tokens};
 use mcp_gate::Gate;
 use task_metadata::{TaskHandler, TaskRunner};
 
@@ -60,15 +62,16 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// A worker that has no tools until it is [started](Self::start).
-    pub fn new(runner: Arc<dyn TaskRunner>, settings: Settings) -> Self {
+    /// A worker that has no tools until it is [started](Self::start). Quarantined text goes to `store`.
+    pub fn new(runner: Arc<dyn TaskRunner>, settings: Settings, store: Store) -> Self {
         let settings = Arc::new(settings);
         let discovery = Arc::new(Discovery::new(Arc::clone(&runner), Arc::clone(&settings)));
         let tasks = Tasks::new(runner, Arc::clone(&settings), discovery.fleet());
         let gate = Arc::new(Gate::new(
             tasks,
             discovery.catalog(),
-            settings.rules.policy.clone(),
+            &settings.rules,
+            store,
         ));
         Self {
             settings,

@@ -154,6 +154,7 @@ fn tool(
         route,
     )?;
     tool.prompts = listed_prompts;
+    tool.data_classes = vec!["private".to_owned()];
     Ok(Some(tool))
 }
 

@@ -1,12 +1,12 @@
 //! What the gate needs from whatever runs the tools.
 
 use guardrail_core::redaction::Found;
-use guardrail_core::{ResultField, norfab_fields};
+use guardrail_core::{ShapeError, check_nesting};
 use rmcp::model::{ErrorData, GetPromptResult, JsonObject, Prompt};
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::broadcast;
 
-use crate::{Caller, Permit, Refusal, Tool, Unscreened};
+use crate::{Caller, Permit, Progress, Refusal, Tool, Unscreened};
 
 /// The steps of a call that depend on what stands behind the gate.
 ///
@@ -16,6 +16,16 @@ pub trait Backend: Sized + Send + Sync + 'static {
     type Route: Send + Sync + 'static;
     /// A call's place in the backend's queue, given up when dropped.
     type Place: Default + Send;
+
+    /// Brings the catalog up to date, before it is listed or a name is called unknown.
+    fn catch_up(&self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+
+    /// Refuses JSON that what stands behind could not take.
+    fn check_shape(arguments: &JsonObject) -> Result<(), ShapeError> {
+        check_nesting(arguments)
+    }
 
     /// Advice to add when a declared guardrail has rejected the call.
     fn hint(&self, _call: &Call<'_, Self>) -> Option<String> {
@@ -27,7 +37,7 @@ pub trait Backend: Sized + Send + Sync + 'static {
         Ok(Verdict::Runs)
     }
 
-    /// Waits until the call cannot disturb another.
+    /// Waits until the call may go.
     fn queue(
         &self,
         _call: &Call<'_, Self>,
@@ -46,11 +56,6 @@ pub trait Backend: Sized + Send + Sync + 'static {
         permit: Permit<Self>,
         progress: Progress,
     ) -> impl Future<Output = Outcome> + Send;
-
-    /// The parts of a result that `replace` and `regex` guardrails look at.
-    fn guarded_fields(result: &mut Value) -> Vec<ResultField<'_>> {
-        norfab_fields(result)
-    }
 
     /// Finds the secrets in something that is on its way to the model.
     fn find_secrets(&self, _value: &Value) -> Found {
@@ -72,6 +77,14 @@ pub trait Backend: Sized + Send + Sync + 'static {
             None,
         ))
     }
+
+    /// News of resources, from a backend that can have any.
+    fn resource_news(&self) -> Option<&broadcast::Sender<ResourceNews>> {
+        None
+    }
+
+    /// Ends one subscription that a [`Method::Subscribe`](crate::Method::Subscribe) began.
+    fn unsubscribe(&self, _service: &str, _uri: &str) {}
 }
 
 /// A call that is being checked.
@@ -109,19 +122,22 @@ pub enum Outcome {
     NotSent(String),
     /// There is a result, which may report a failure.
     Completed(Unscreened),
+    /// The call ran, but its result could not be read, for this reason.
+    Unreadable(String),
     /// The call may or may not have taken effect. It is never retried.
     Unknown(String),
 }
 
-/// Carries a running call's progress to the gate, which screens it.
+/// A change among a server's resources.
 #[derive(Clone, Debug)]
-pub struct Progress(pub(crate) Option<mpsc::Sender<String>>);
-
-impl Progress {
-    /// Reports a step. It is dropped if the client wants none, or is too slow to take it.
-    pub fn report(&self, message: impl FnOnce() -> String) {
-        if let Some(Ok(slot)) = self.0.as_ref().map(mpsc::Sender::try_reserve) {
-            slot.send(message());
-        }
-    }
+pub enum ResourceNews {
+    /// The list has changed.
+    ListChanged,
+    /// One resource has changed.
+    Updated {
+        /// The server that says so.
+        service: String,
+        /// The resource. It reaches only clients that asked for this very text.
+        uri: String,
+    },
 }

@@ -1,104 +1,46 @@
-//! The tools on offer: an immutable snapshot, replaced whole.
+//! What is on offer: an immutable snapshot, replaced whole.
 
 use std::sync::Arc;
 
-use guardrail_core::{CallRules, Guardrail, ResultGuardrail, ResultRules, RuleError};
 use indexmap::IndexMap;
-use rmcp::model::{self, JsonObject, Prompt};
-use serde_json::Value;
+use rmcp::model::{self, JsonObject, Prompt, ResourceTemplate};
 
-/// A tool with its rules and input schema compiled.
-#[derive(Debug)]
-pub struct Tool<Route> {
-    /// The `service` that rules and policy know it by.
-    pub service: String,
-    /// The `task` that rules and policy know it by.
-    pub task: String,
-    /// What `tools/list` shows. It has no field for guardrails.
-    pub definition: model::Tool,
-    /// The prompts that are published, and withheld, with it.
-    pub prompts: Vec<Prompt>,
-    /// The effective guardrails.
-    pub call_rules: CallRules,
-    /// The effective result guardrails.
-    pub result_rules: Arc<ResultRules>,
-    /// The backend's own data.
-    pub route: Route,
-    input: jsonschema::Validator,
-}
+use crate::{Offer, Tool};
 
-/// Why a tool cannot be offered.
-#[derive(Debug, thiserror::Error)]
-pub enum ToolError {
-    /// A guardrail does not compile.
-    #[error("guardrails: {0}")]
-    Guardrail(RuleError),
-    /// A result guardrail does not compile.
-    #[error("result_guardrails: {0}")]
-    ResultGuardrail(RuleError),
-    /// The input schema does not compile.
-    #[error("inputSchema: {0}")]
-    Schema(String),
-}
+/// The tool that carries [`Catalog::notice`], since a client shows nothing else of an empty list.
+pub const NOTICE_TOOL: &str = "mcpguard_notice";
 
-impl<Route> Tool<Route> {
-    /// Compiles a tool. A `$ref` to a file or a URL is an error: nothing is fetched.
-    pub fn new(
-        service: &str,
-        task: &str,
-        definition: model::Tool,
-        guardrails: Vec<Guardrail>,
-        result_guardrails: Vec<ResultGuardrail>,
-        route: Route,
-    ) -> Result<Self, ToolError> {
-        let schema = Value::Object(JsonObject::clone(&definition.input_schema));
-        let input = jsonschema::options().offline().build(&schema);
-        let result_rules =
-            ResultRules::new(result_guardrails).map_err(ToolError::ResultGuardrail)?;
-        Ok(Self {
-            service: service.to_owned(),
-            task: task.to_owned(),
-            input: input.map_err(|error| ToolError::Schema(error.to_string()))?,
-            definition,
-            prompts: Vec::new(),
-            call_rules: CallRules::new(guardrails).map_err(ToolError::Guardrail)?,
-            result_rules: Arc::new(result_rules),
-            route,
-        })
-    }
-
-    /// The name that clients call.
-    pub fn name(&self) -> &str {
-        &self.definition.name
-    }
-
-    /// Validates arguments. The error quotes no value, since one may be a secret.
-    pub(crate) fn validate_input(&self, arguments: &Value) -> Result<(), String> {
-        self.input
-            .validate(arguments)
-            .map_err(|error| match error.instance_path().as_str() {
-                "" => error.masked_with("the arguments").to_string(),
-                path => error
-                    .masked_with(format!("the value at {path}"))
-                    .to_string(),
-            })
-    }
-}
-
-/// Every tool on offer, in listing order.
+/// Everything on offer, in listing order.
 #[derive(Debug)]
 pub struct Catalog<Route> {
     tools: IndexMap<String, Arc<Tool<Route>>>,
+    /// The entries that stand for a prompt, or for a server's resources.
+    relays: Vec<Arc<Tool<Route>>>,
+    /// What the model is told on connecting.
+    pub instructions: Option<String>,
+    /// Says, in our words only, why something is missing and what to do about it.
+    pub notice: Option<String>,
+    /// Whether the notice is listed as a tool.
+    pub lists_notice: bool,
 }
 
 impl<Route> Catalog<Route> {
-    /// Gathers tools. Of two with one name, the first stays.
-    pub fn new(tools: impl IntoIterator<Item = Arc<Tool<Route>>>) -> Self {
-        let mut by_name = IndexMap::new();
-        for tool in tools {
-            by_name.entry(tool.name().to_owned()).or_insert(tool);
+    /// Gathers entries. Of two tools with one name, the first stays.
+    pub fn new(entries: impl IntoIterator<Item = Arc<Tool<Route>>>) -> Self {
+        let (mut tools, mut relays) = (IndexMap::new(), Vec::new());
+        for entry in entries {
+            match entry.offer {
+                Offer::Tool => _ = tools.entry(entry.name().to_owned()).or_insert(entry),
+                Offer::Prompt | Offer::Resources(_) => relays.push(entry),
+            }
         }
-        Self { tools: by_name }
+        Self {
+            tools,
+            relays,
+            instructions: None,
+            notice: None,
+            lists_notice: false,
+        }
     }
 
     /// The tool of this name.
@@ -111,9 +53,36 @@ impl<Route> Catalog<Route> {
         self.tools.values().map(Arc::as_ref)
     }
 
-    /// All prompts, each with its tool.
+    /// All prompts, each with the entry that it belongs to.
     pub fn prompts(&self) -> impl Iterator<Item = (&Tool<Route>, &Prompt)> {
+        let entries = self.tools().chain(self.relays.iter().map(Arc::as_ref));
+        entries.flat_map(|entry| entry.prompts.iter().map(move |prompt| (entry, prompt)))
+    }
+
+    /// The entry of each server that offers resources, with its templates.
+    pub fn resources(&self) -> impl Iterator<Item = (&Tool<Route>, &[ResourceTemplate])> {
+        self.relays.iter().filter_map(|entry| match &entry.offer {
+            Offer::Resources(templates) => Some((entry.as_ref(), templates.as_slice())),
+            Offer::Tool | Offer::Prompt => None,
+        })
+    }
+
+    pub(crate) fn relay(&self, name: &str) -> Option<&Arc<Tool<Route>>> {
+        self.relays.iter().find(|entry| entry.name() == name)
+    }
+
+    /// What `tools/list` shows.
+    pub(crate) fn listing(&self) -> impl Iterator<Item = model::Tool> {
+        let notice = self
+            .notice
+            .clone()
+            .filter(|_| self.lists_notice)
+            .map(|notice| {
+                let no_arguments = JsonObject::from_iter([("type".to_owned(), "object".into())]);
+                model::Tool::new(NOTICE_TOOL, notice, no_arguments)
+            });
         self.tools()
-            .flat_map(|tool| tool.prompts.iter().map(move |prompt| (tool, prompt)))
+            .map(|tool| tool.definition.clone())
+            .chain(notice)
     }
 }

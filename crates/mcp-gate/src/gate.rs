@@ -1,14 +1,18 @@
-//! The way of a call, from its name to its result.
+//! The way of a call, from its name to its dispatch.
 
 use std::sync::Arc;
 
+use gate_store::Store;
 use guardrail_core::{Policy, Rejection};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 
-use crate::release::{release, screen_text};
-use crate::{Backend, Call, Caller, Catalog, Outcome, Progress, Refusal, Released, Tool, Verdict};
+use crate::release::Screen;
+use crate::{
+    Backend, Call, Caller, Catalog, Client, Input, Method, NOTICE_TOOL, Outcome, Progress, Refusal,
+    Released, ResultLimits, Step, Tool, ToolRules, Verdict,
+};
 
 /// Progress reports that may wait for a slow client before further ones are dropped.
 const PROGRESS_BACKLOG: usize = 256;
@@ -17,6 +21,8 @@ const PROGRESS_BACKLOG: usize = 256;
 pub struct Gate<B: Backend> {
     pub(crate) backend: B,
     pub(crate) catalog: watch::Receiver<Arc<Catalog<B::Route>>>,
+    pub(crate) limits: ResultLimits,
+    pub(crate) screen: Screen,
     policy: Policy,
 }
 
@@ -29,8 +35,12 @@ pub struct Permitted<B: Backend> {
     pub caller: Caller,
     /// The tool, as it was when the call was checked.
     pub tool: Arc<Tool<B::Route>>,
+    /// What is asked of it.
+    pub method: Method,
     /// The very arguments that were checked.
     pub arguments: JsonObject,
+    /// The client's part, should the call ask for input.
+    pub input: Input,
     /// The call's place in the queue.
     pub place: B::Place,
 }
@@ -42,54 +52,66 @@ impl<B: Backend> Permit<B> {
     }
 }
 
-/// The client that waits for a call.
-pub trait Client: Sync {
-    /// Whether it asked for progress.
-    fn wants_progress(&self) -> bool;
-    /// Sends it one step, already screened.
-    fn progress(&self, message: String) -> impl Future<Output = ()> + Send;
-}
-
-/// A [`Client`] that wants only the result.
-#[derive(Clone, Copy, Debug)]
-pub struct Silent;
-
-impl Client for Silent {
-    fn wants_progress(&self) -> bool {
-        false
-    }
-
-    async fn progress(&self, _message: String) {}
-}
-
 impl<B: Backend> Gate<B> {
     /// A gate in front of `backend`, which follows the catalog as it is replaced.
     pub fn new(
         backend: B,
         catalog: watch::Receiver<Arc<Catalog<B::Route>>>,
-        policy: Policy,
+        rules: &ToolRules,
+        store: Store,
     ) -> Self {
+        let screen = Screen {
+            store: rules.screen.then_some(store),
+        };
         Self {
             backend,
             catalog,
-            policy,
+            limits: ResultLimits::default(),
+            screen,
+            policy: rules.policy.clone(),
         }
     }
 
-    /// The tools on offer now.
+    /// Replaces the default bounds on relayed results.
+    #[must_use]
+    pub fn with_limits(self, limits: ResultLimits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// What is on offer now.
     pub fn catalog(&self) -> Arc<Catalog<B::Route>> {
         Arc::clone(&self.catalog.borrow())
     }
 
-    /// Takes a call all the way. Dropped before dispatch, it has sent nothing.
+    /// What is on offer, once the backend has looked for changes.
+    pub async fn fresh_catalog(&self) -> Arc<Catalog<B::Route>> {
+        self.backend.catch_up().await;
+        self.catalog()
+    }
+
+    /// Calls a tool. Dropped before dispatch, it has sent nothing.
     pub async fn call(
         &self,
         caller: &Caller,
         name: &str,
+        arguments: JsonObject,
+        client: &impl Client,
+    ) -> Result<Released, Refusal> {
+        self.ask(caller, Method::CallTool, name, arguments, client)
+            .await
+    }
+
+    /// Takes a request to any entry of the catalog all the way.
+    pub async fn ask(
+        &self,
+        caller: &Caller,
+        method: Method,
+        name: &str,
         mut arguments: JsonObject,
         client: &impl Client,
     ) -> Result<Released, Refusal> {
-        let mut tool = self.check(caller, name, &mut arguments)?;
+        let mut tool = self.resolve(method, name).await?;
+        self.check(caller, &tool, &mut arguments)?;
 
         let queued = self
             .backend
@@ -111,49 +133,60 @@ impl<B: Backend> Gate<B> {
                     why,
                 ));
             }
-            tool = self.check(caller, name, &mut arguments)?;
+            tool = self.resolve(method, name).await?;
+            self.check(caller, &tool, &mut arguments)?;
         }
 
-        let (caller, place) = (caller.clone(), queued.place);
         let permit = Permit(Permitted {
-            caller,
+            caller: caller.clone(),
             tool: Arc::clone(&tool),
+            method,
             arguments,
-            place,
+            input: client.input(),
+            place: queued.place,
         });
-        match self.dispatch(permit, client).await {
-            Outcome::Completed(result) => release(&self.backend, &tool, result),
-            Outcome::NotSent(why) => {
-                let why = screen_text(&self.backend, why);
-                Err(Refusal::new(
-                    "not_sent",
-                    format!("MCP tool call '{name}' was not sent\n{why}"),
-                ))
-            }
+        let ended = |rule, how, why| {
+            let why = self.release_text(caller, &tool, why);
+            Err(Refusal::new(
+                rule,
+                format!("MCP tool call '{name}' {how}\n{why}"),
+            ))
+        };
+        let released = match self.dispatch(caller, &tool, permit, client).await {
+            Outcome::Completed(result) => self.release(caller, &tool, method, result),
+            Outcome::Unreadable(why) => Err(Refusal::of_result("result_limits", name, why)),
+            Outcome::NotSent(why) => ended("not_sent", "was not sent", why),
             Outcome::Unknown(why) => {
-                let why = screen_text(&self.backend, why);
-                let text =
-                    format!("MCP tool call '{name}' may or may not have taken effect\n{why}");
-                Err(Refusal::new("unknown_outcome", text))
+                ended("unknown_outcome", "may or may not have taken effect", why)
             }
+        };
+        released.inspect_err(|refusal| {
+            tracing::warn!("MCP tool call '{name}' has no result: {}", refusal.rule())
+        })
+    }
+
+    async fn resolve(&self, method: Method, name: &str) -> Result<Arc<Tool<B::Route>>, Refusal> {
+        let find = |catalog: &Catalog<B::Route>| match method {
+            Method::CallTool => catalog.tool(name).cloned(),
+            _ => catalog.relay(name).cloned(),
+        };
+        if let Some(tool) = find(&self.catalog()) {
+            return Ok(tool);
         }
+        let catalog = self.fresh_catalog().await;
+        find(&catalog).ok_or_else(|| unknown_tool(name, catalog.notice.as_deref()))
     }
 
     /// Every check that needs no waiting, in order.
     fn check(
         &self,
         caller: &Caller,
-        name: &str,
+        tool: &Tool<B::Route>,
         arguments: &mut JsonObject,
-    ) -> Result<Arc<Tool<B::Route>>, Refusal> {
-        let tool = self
-            .catalog
-            .borrow()
-            .tool(name)
-            .cloned()
-            .ok_or_else(|| unknown_tool(name))?;
+    ) -> Result<(), Refusal> {
+        let name = tool.name();
         let refuse = |refusal: Refusal| {
-            warn(&tool, &refusal);
+            warn(tool, &refusal);
             refusal
         };
 
@@ -161,12 +194,12 @@ impl<B: Backend> Gate<B> {
             let why = "The operator's `tools.policy` does not allow it.";
             return Err(refuse(Refusal::of_call("policy", name, "policy", why)));
         }
-        guardrail_core::check_arguments_shape(arguments)
+        B::check_shape(arguments)
             .map_err(|why| refuse(Refusal::of_call("limits", name, "limits", why)))?;
 
         let call = Call {
             caller,
-            tool: &tool,
+            tool,
             arguments,
         };
         if let Err(rejection) = tool.call_rules.check(arguments) {
@@ -182,7 +215,7 @@ impl<B: Backend> Gate<B> {
         })?;
 
         match verdict {
-            Verdict::Runs => Ok(tool),
+            Verdict::Runs => Ok(()),
             Verdict::NeedsConsent(how) => {
                 Err(refuse(Refusal::of_call("consent", name, "policy", how)))
             }
@@ -194,8 +227,8 @@ impl<B: Backend> Gate<B> {
         tracing::warn!(
             "Rejected MCP tool call '{}' by guardrail: service='{}', task='{}', field='{}', type='{}'",
             tool.name(),
-            tool.service,
-            tool.task,
+            tool.service.escape_debug(),
+            tool.task.escape_debug(),
             rule.field.escape_debug(),
             rule.r#type,
         );
@@ -207,39 +240,58 @@ impl<B: Backend> Gate<B> {
     }
 
     /// Dispatches, and passes progress on ahead of the result.
-    async fn dispatch(&self, permit: Permit<B>, client: &impl Client) -> Outcome {
+    async fn dispatch(
+        &self,
+        caller: &Caller,
+        tool: &Tool<B::Route>,
+        permit: Permit<B>,
+        client: &impl Client,
+    ) -> Outcome {
         if !client.wants_progress() {
             return self.backend.dispatch(permit, Progress(None)).await;
         }
-        let (sender, mut reports) = mpsc::channel(PROGRESS_BACKLOG);
+        let pass_on = |step: Step| {
+            let message = step
+                .message
+                .map(|message| self.release_text(caller, tool, message));
+            client.progress(Step { message, ..step })
+        };
+        let (sender, mut steps) = mpsc::channel(PROGRESS_BACKLOG);
         let mut running = std::pin::pin!(self.backend.dispatch(permit, Progress(Some(sender))));
-        loop {
+        let outcome = loop {
             tokio::select! {
                 biased;
-                Some(message) = reports.recv() => {
-                    client.progress(screen_text(&self.backend, message)).await;
-                }
-                outcome = &mut running => return outcome,
+                outcome = &mut running => break outcome,
+                Some(step) = steps.recv() => pass_on(step).await,
             }
+        };
+        steps.close();
+        while let Ok(step) = steps.try_recv() {
+            pass_on(step).await;
         }
+        outcome
     }
 }
 
 /// A tool that policy hides reads the same as one that never existed.
-fn unknown_tool(name: &str) -> Refusal {
+fn unknown_tool(name: &str, notice: Option<&str>) -> Refusal {
     let name: String = name.escape_debug().take(200).collect();
     tracing::warn!("Rejected MCP tool call '{name}': no such tool is published");
-    let text = format!("MCP tool '{name}' is not registered. List the tools to see which are.");
+    let text = match notice {
+        Some(notice) if name == NOTICE_TOOL => notice.to_owned(),
+        Some(notice) => format!("MCP tool '{name}' is not available.\n{notice}"),
+        None => format!("MCP tool '{name}' is not registered. List the tools to see which are."),
+    };
     Refusal::new("unknown_tool", text)
 }
 
 /// Logs the rule alone: a refusal's text may quote the arguments.
 fn warn<Route>(tool: &Tool<Route>, refusal: &Refusal) {
-    let (name, rule) = (tool.name(), refusal.rule());
+    let (service, task) = (tool.service.escape_debug(), tool.task.escape_debug());
     tracing::warn!(
-        "Rejected MCP tool call '{name}' by {rule}: service='{}', task='{}'",
-        tool.service,
-        tool.task
+        "Rejected MCP tool call '{}' by {}: service='{service}', task='{task}'",
+        tool.name(),
+        refusal.rule()
     );
 }
 

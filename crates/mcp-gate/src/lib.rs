@@ -28,7 +28,7 @@
 //! let definition = from_value(json!({"name": "echo", "inputSchema": {"type": "object"}}))?;
 //! let tool = Tool::new("demo", "echo", definition, vec![from_value(rule)?], vec![], ())?;
 //! let (_publisher, catalog) = tokio::sync::watch::channel(Arc::new(Catalog::new([Arc::new(tool)])));
-//! let gate = Gate::new(Echo, catalog, ToolRules::default().policy);
+//! let gate = Gate::new(Echo, catalog, &ToolRules::default(), gate_store::Store::in_memory()?);
 //!
 //! let arguments = from_value(json!({"text": "please REBOOT"}))?;
 //! let refusal = gate.call(&Caller::local(), "echo", arguments, &Silent).await.unwrap_err();
@@ -40,20 +40,25 @@
 mod backend;
 mod caller;
 mod catalog;
+mod client;
 mod edge;
 mod gate;
 mod refusal;
 mod release;
 mod rules;
 pub mod settings;
+mod tool;
+mod unused_rules;
 
-pub use backend::{Backend, Call, Outcome, Progress, Queued, Verdict};
+pub use backend::{Backend, Call, Outcome, Queued, ResourceNews, Verdict};
 pub use caller::Caller;
-pub use catalog::{Catalog, Tool, ToolError};
-pub use edge::{BearerSettings, EdgeError, HttpServer, HttpSettings, serve_stdio};
-pub use gate::{Client, Gate, Permit, Permitted, Silent};
+pub use catalog::{Catalog, NOTICE_TOOL};
+pub use client::{Client, Input, Method, Progress, Silent, Step};
+pub use edge::{BearerSettings, EdgeError, HttpServer, HttpSettings, serve_stdio, serve_stream};
+pub use gate::{Gate, Permit, Permitted};
 pub use refusal::Refusal;
-pub use release::{Released, Unscreened};
+pub use release::{PROVENANCE_KEY, Released, ResultLimits, Unscreened};
 /// The MCP types that appear in this crate's API.
 pub use rmcp::model as mcp;
 pub use rules::ToolRules;
+pub use tool::{Offer, Tool, ToolError};

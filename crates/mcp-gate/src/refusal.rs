@@ -25,6 +25,14 @@ impl Refusal {
         )
     }
 
+    /// A refusal of what came back, after the call has had its effect.
+    pub fn of_result(rule: &'static str, tool: &str, why: impl std::fmt::Display) -> Self {
+        Self::new(
+            rule,
+            format!("MCP tool call '{tool}' ran, but its result is withheld\n{why}"),
+        )
+    }
+
     /// The name of the rule behind it.
     pub fn rule(&self) -> &'static str {
         self.rule

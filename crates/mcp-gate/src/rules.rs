@@ -3,8 +3,8 @@
 use guardrail_core::{Guardrail, Policy, ResultGuardrail, ScopedGuardrail, ScopedResultGuardrail};
 use serde::Deserialize;
 
-/// `tools.policy`, `tools.guardrails` and `tools.result_guardrails`.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// `tools.policy`, `tools.guardrails`, `tools.result_guardrails` and `tools.screen`.
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolRules {
     /// Which tools are published and callable.
@@ -13,11 +13,24 @@ pub struct ToolRules {
     pub guardrails: Vec<ScopedGuardrail>,
     /// Rules on results, which come after a tool's own.
     pub result_guardrails: Vec<ScopedResultGuardrail>,
+    /// Whether text that looks written to steer the model is quarantined.
+    pub screen: bool,
+}
+
+impl Default for ToolRules {
+    fn default() -> Self {
+        Self {
+            policy: Policy::default(),
+            guardrails: Vec::new(),
+            result_guardrails: Vec::new(),
+            screen: true,
+        }
+    }
 }
 
 impl ToolRules {
     /// The keys of these settings.
-    pub const KEYS: &[&str] = &["policy", "guardrails", "result_guardrails"];
+    pub const KEYS: &[&str] = &["policy", "guardrails", "result_guardrails", "screen"];
 
     /// The operator's guardrails for one tool, in order.
     pub fn guardrails_for(&self, service: &str, task: &str) -> impl Iterator<Item = Guardrail> {

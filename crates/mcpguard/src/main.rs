@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod input;
 mod jsonl;
 mod logging;
 mod state;
@@ -11,7 +12,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::commands::{check, demo, redact, token, worker};
+use crate::commands::serving::{Threads, block_on};
+use crate::commands::{check, demo, evidence, pins, proxy, redact, review, screen, token, worker};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -33,10 +35,22 @@ enum Command {
     Demo(demo::Arguments),
     /// Serve network automation tasks over MCP, behind the guards
     Worker(worker::Arguments),
+    /// Stand in front of any MCP server
+    Proxy(proxy::Arguments),
+    /// Accept or reject servers' new and changed definitions
+    Review(review::Arguments),
+    /// Share those decisions through a lock file
+    #[command(subcommand)]
+    Pins(pins::Action),
+    /// Read, release or delete what the screen has quarantined
+    #[command(subcommand)]
+    Evidence(evidence::Action),
     /// Tell whether device commands would pass the guards, and why
     Check(check::Arguments),
     /// Print a file with its secrets removed
     Redact(redact::Arguments),
+    /// Tell whether a text would be quarantined
+    Screen(screen::Arguments),
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Action),
@@ -49,10 +63,15 @@ fn main() -> ExitCode {
         _ => LevelFilter::INFO,
     });
     let outcome = match cli.command {
-        Command::Demo(arguments) => commands::serve(demo::run(arguments)),
-        Command::Worker(arguments) => commands::serve(worker::run(arguments)),
+        Command::Demo(arguments) => block_on(Threads::Many, demo::run(arguments)),
+        Command::Worker(arguments) => block_on(Threads::Many, worker::run(arguments)),
+        Command::Proxy(arguments) => proxy::run(arguments),
+        Command::Review(arguments) => review::run(&arguments),
+        Command::Pins(action) => pins::run(&action),
+        Command::Evidence(action) => evidence::run(&action),
         Command::Check(arguments) => check::run(&arguments),
         Command::Redact(arguments) => redact::run(&arguments),
+        Command::Screen(arguments) => screen::run(&arguments),
         Command::Token(action) => token::run(action),
     };
     outcome.unwrap_or_else(failure::Failure::report)

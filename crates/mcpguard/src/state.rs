@@ -9,9 +9,8 @@ use crate::failure::Failure;
 
 /// `MCPGUARD_STATE_DIR`, or else the platform's place for state.
 pub(crate) fn folder() -> Result<PathBuf, Failure> {
-    if let Some(folder) = std::env::var_os("MCPGUARD_STATE_DIR").filter(|folder| !folder.is_empty())
-    {
-        return Ok(folder.into());
+    if let Some(folder) = chosen_folder() {
+        return Ok(folder);
     }
     let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
         Failure::Usage(
@@ -22,6 +21,12 @@ pub(crate) fn folder() -> Result<PathBuf, Failure> {
         .state_dir()
         .unwrap_or_else(|| platform.data_dir())
         .join("mcpguard"))
+}
+
+pub(crate) fn chosen_folder() -> Option<PathBuf> {
+    std::env::var_os("MCPGUARD_STATE_DIR")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from)
 }
 
 pub(crate) fn store() -> Result<Store, Failure> {

@@ -87,8 +87,8 @@ impl Client for Listener {
         true
     }
 
-    async fn progress(&self, message: String) {
-        self.0.lock().unwrap().push(message);
+    async fn progress(&self, step: mcp_gate::Step) {
+        self.0.lock().unwrap().extend(step.message);
     }
 }
 

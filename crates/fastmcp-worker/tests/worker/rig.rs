@@ -37,7 +37,11 @@ impl Rig {
                 json!([{"service": "shop"}, {"service": "nornir", "tasks": ["own"]}]);
         }
         let (fabric, settings) = (Arc::new(fabric), Settings::parse(settings).unwrap());
-        let worker = Worker::new(fabric.clone(), settings.clone());
+        let worker = Worker::new(
+            fabric.clone(),
+            settings.clone(),
+            Store::in_memory().unwrap(),
+        );
         worker.start().await;
         let state = tempfile::tempdir().unwrap();
         Self {
@@ -64,7 +68,10 @@ impl Rig {
         tokio::spawn(async move {
             let caller = Caller::local();
             let answer = gate.call(&caller, &name, object(arguments), &Silent).await;
-            answer.map(CallToolResult::from)
+            answer.map(|released| match released.into_answer() {
+                Ok(mcp_gate::mcp::ServerResult::CallToolResult(result)) => result,
+                other => panic!("not a tool's result: {other:?}"),
+            })
         })
     }
 

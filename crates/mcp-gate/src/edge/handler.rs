@@ -1,42 +1,68 @@
-//! Maps MCP requests onto the gate.
+//! Maps MCP requests onto the gate. A method that is not here is refused.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorData,
-    GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities,
-    ServerConfig, SubscriptionFilter, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
+    ContentBlock, DiscoverResult, ErrorData, GetPromptRequestParams, GetPromptResponse,
+    Implementation, InitializeRequestParams, InitializeResult, InputResponses, JsonObject,
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, Reference,
+    ServerCapabilities, ServerConfig, ServerResult, SubscribeRequestParams, SubscriptionFilter,
+    Tool, UnsubscribeRequestParams,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
-use rmcp::{Peer, RoleServer, ServerHandler};
-use tokio::sync::watch;
+use rmcp::{RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Backend, Caller, Catalog, Client, Gate};
+use super::changes::Changes;
+use super::exchange::{Exchange, NoResult};
+use super::resources::{Subscription, with_uri};
+use crate::{Backend, Caller, Catalog, Gate, Method, Offer};
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
 
 /// Serves one session, or one stateless request.
 pub(super) struct Handler<B: Backend> {
     gate: Arc<Gate<B>>,
     /// Set on stdio. Over HTTP each request brings its own.
     caller: Option<Caller>,
+    /// Those of a session from before 2026-07-28.
+    subscriptions: Arc<Subscriptions<B>>,
     closed: CancellationToken,
+}
+
+struct Subscriptions<B: Backend>(Mutex<Vec<Subscription<B>>>);
+
+impl<B: Backend> Subscriptions<B> {
+    fn all(&self) -> MutexGuard<'_, Vec<Subscription<B>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn has(&self, service: &str, uri: &str) -> bool {
+        self.all()
+            .iter()
+            .any(|subscription| subscription.service == service && subscription.uri == uri)
+    }
 }
 
 impl<B: Backend> Handler<B> {
     pub(super) fn new(gate: Arc<Gate<B>>, caller: Option<Caller>) -> Self {
+        let subscriptions = Arc::new(Subscriptions(Mutex::default()));
         Self {
             gate,
             caller,
+            subscriptions,
             closed: CancellationToken::new(),
         }
     }
 
-    fn caller<'a>(
+    fn exchange<'a>(
         &'a self,
-        context: &'a RequestContext<RoleServer>,
-    ) -> Result<&'a Caller, ErrorData> {
+        context: &'a Context,
+        resumed: (Option<InputResponses>, Option<String>),
+    ) -> Result<Exchange<'a, B>, ErrorData> {
         let from_request = || {
             context
                 .extensions
@@ -45,7 +71,35 @@ impl<B: Backend> Handler<B> {
                 .get()
         };
         let caller = self.caller.as_ref().or_else(from_request);
-        caller.ok_or_else(|| ErrorData::internal_error("the request was not authenticated", None))
+        let caller = caller
+            .ok_or_else(|| ErrorData::internal_error("the request was not authenticated", None))?;
+        Ok(Exchange {
+            gate: &self.gate,
+            caller,
+            context,
+            resumed,
+        })
+    }
+
+    /// The catalog that has this prompt, or else the latest.
+    async fn catalog_with_prompt(&self, name: &str) -> Arc<Catalog<B::Route>> {
+        let catalog = self.gate.catalog();
+        let has_it = catalog.prompts().any(|(_, prompt)| prompt.name == name);
+        if has_it {
+            catalog
+        } else {
+            self.gate.fresh_catalog().await
+        }
+    }
+
+    async fn instructions(&self) -> Option<String> {
+        let catalog = self.gate.fresh_catalog().await;
+        let parts: Vec<_> = [&catalog.instructions, &catalog.notice]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
+        (!parts.is_empty()).then(|| parts.join("\n\n"))
     }
 }
 
@@ -57,14 +111,43 @@ impl<B: Backend> Drop for Handler<B> {
 
 impl<B: Backend> ServerHandler for Handler<B> {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder()
+        let always = ServerCapabilities::builder()
             .enable_prompts()
             .enable_prompts_list_changed()
             .enable_tools()
-            .enable_tool_list_changed()
-            .build();
+            .enable_tool_list_changed();
+        // Declared whatever the servers have now, since a review may come mid-session.
+        let capabilities = match self.gate.backend.resource_news() {
+            None => always.build(),
+            Some(_) => always
+                .enable_completions()
+                .enable_resources()
+                .enable_resources_list_changed()
+                .enable_resources_subscribe()
+                .build(),
+        };
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("mcpguard", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        let mut result = self.negotiate_initialize(&request)?;
+        context.peer.set_peer_info(request);
+        result.instructions = self.instructions().await;
+        Ok(result)
+    }
+
+    async fn discover(&self, _: Context) -> Result<DiscoverResult, ErrorData> {
+        let mut info = self.get_info();
+        info.instructions = self.instructions().await;
+        Ok(DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into_owned(),
+            info,
+        ))
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
@@ -74,176 +157,269 @@ impl<B: Backend> ServerHandler for Handler<B> {
             .map(|tool| tool.definition.clone())
     }
 
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self
-            .gate
-            .catalog()
-            .tools()
-            .map(|tool| tool.definition.clone())
-            .collect();
-        Ok(ListToolsResult::with_all_items(tools))
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(
+            self.gate.fresh_catalog().await.listing().collect(),
+        ))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let token = context.meta.get_progress_token();
-        let client = Waiting {
-            peer: &context.peer,
-            token,
-            steps: AtomicU32::new(0),
-        };
-        let arguments = request.arguments.unwrap_or_default();
-        let call = self
-            .gate
-            .call(self.caller(&context)?, &request.name, arguments, &client);
-        let result = match context.ct.run_until_cancelled(call).await {
-            Some(Ok(released)) => released.into(),
-            Some(Err(refusal)) => {
-                CallToolResult::error(vec![ContentBlock::text(refusal.to_string())])
+        let exchange = self.exchange(&context, (request.input_responses, request.request_state))?;
+        match exchange
+            .ask(
+                Method::CallTool,
+                &request.name,
+                request.arguments.unwrap_or_default(),
+            )
+            .await
+        {
+            Ok(ServerResult::CallToolResult(result)) => Ok(result.into()),
+            Ok(other) => question(other),
+            // As a result, so that the model can read it and do better.
+            Err(NoResult::Refused(why)) => {
+                Ok(CallToolResult::error(vec![ContentBlock::text(why.to_string())]).into())
             }
-            None => return Err(ErrorData::internal_error("the call was cancelled", None)),
-        };
-        Ok(result.into())
+            Err(NoResult::Error(error)) => Err(error),
+        }
     }
 
-    async fn list_prompts(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListPromptsResult, ErrorData> {
-        let prompts = self
-            .gate
-            .catalog()
-            .prompts()
-            .map(|(_, prompt)| prompt.clone())
-            .collect();
-        Ok(ListPromptsResult::with_all_items(prompts))
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        let catalog = self.gate.fresh_catalog().await;
+        Ok(ListPromptsResult::with_all_items(
+            catalog
+                .prompts()
+                .map(|(_, prompt)| prompt.clone())
+                .collect(),
+        ))
     }
 
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: RequestContext<RoleServer>,
+        context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let catalog = self.gate.catalog();
-        let Some((tool, prompt)) = catalog
-            .prompts()
-            .find(|(_, prompt)| prompt.name == request.name)
-        else {
-            let name = request.name.escape_debug();
-            return Err(ErrorData::invalid_params(
-                format!("MCP prompt '{name}' is not registered"),
-                None,
-            ));
-        };
+        let catalog = self.catalog_with_prompt(&request.name).await;
+        let (entry, prompt) = find_prompt(&catalog, &request.name)?;
         let arguments = request.arguments.unwrap_or_default();
-        self.gate
-            .backend
-            .render_prompt(tool, prompt, arguments)
-            .map(Into::into)
+        if matches!(entry.offer, Offer::Tool) {
+            return self
+                .gate
+                .backend
+                .render_prompt(entry, prompt, arguments)
+                .map(Into::into);
+        }
+        let exchange = self.exchange(&context, (request.input_responses, request.request_state))?;
+        match exchange
+            .ask(Method::GetPrompt, entry.name(), arguments)
+            .await?
+        {
+            ServerResult::GetPromptResult(result) => Ok(result.into()),
+            other => question(other),
+        }
+    }
+
+    async fn list_resources(
+        &self,
+        _: Page,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(
+            self.exchange(&context, (None, None))?
+                .list_resources()
+                .await,
+        ))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Page,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let catalog = self.gate.fresh_catalog().await;
+        let templates = catalog
+            .resources()
+            .flat_map(|(_, templates)| templates.to_vec());
+        Ok(ListResourceTemplatesResult::with_all_items(
+            templates.collect(),
+        ))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let exchange = self.exchange(&context, (request.input_responses, request.request_state))?;
+        match exchange
+            .ask_owner(Method::ReadResource, &request.uri, with_uri(&request.uri))
+            .await?
+            .1
+        {
+            ServerResult::ReadResourceResult(result) => Ok(result.into()),
+            other => question(other),
+        }
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: Context,
+    ) -> Result<CompleteResult, ErrorData> {
+        let exchange = self.exchange(&context, (None, None))?;
+        let mut arguments =
+            JsonObject::from_iter([("argument".to_owned(), serde_json::json!(request.argument))]);
+        arguments.extend(
+            request
+                .context
+                .map(|known| ("context".to_owned(), serde_json::json!(known))),
+        );
+        let result = match &request.r#ref {
+            Reference::Prompt(prompt) => {
+                let catalog = self.catalog_with_prompt(&prompt.name).await;
+                let (entry, _) = find_prompt(&catalog, &prompt.name)?;
+                if matches!(entry.offer, Offer::Tool) {
+                    return Ok(CompleteResult::default());
+                }
+                exchange
+                    .ask(Method::Complete, entry.name(), arguments)
+                    .await?
+            }
+            Reference::Resource(template) => {
+                arguments.extend(with_uri(&template.uri));
+                exchange
+                    .ask_owner(Method::Complete, &template.uri, arguments)
+                    .await?
+                    .1
+            }
+            _ => {
+                return Err(ErrorData::invalid_params(
+                    "this kind of reference is not relayed",
+                    None,
+                ));
+            }
+        };
+        Ok(if let ServerResult::CompleteResult(result) = result {
+            result
+        } else {
+            CompleteResult::default()
+        })
+    }
+
+    async fn subscribe(
+        &self,
+        request: SubscribeRequestParams,
+        context: Context,
+    ) -> Result<(), ErrorData> {
+        let subscription = self
+            .exchange(&context, (None, None))?
+            .subscribe(&self.gate, request.uri)
+            .await?;
+        let mut subscriptions = self.subscriptions.all();
+        subscriptions.retain(|earlier| earlier.uri != subscription.uri);
+        subscriptions.push(subscription);
+        Ok(())
+    }
+
+    async fn unsubscribe(
+        &self,
+        request: UnsubscribeRequestParams,
+        _: Context,
+    ) -> Result<(), ErrorData> {
+        self.subscriptions
+            .all()
+            .retain(|subscription| subscription.uri != request.uri);
+        Ok(())
     }
 
     /// Before 2026-07-28, a session hears of changes without asking.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let mut changes = Changes::since_now(self.gate.catalog.clone());
+        let (mut changes, subscriptions) = (
+            Changes::since_now(&self.gate),
+            Arc::clone(&self.subscriptions),
+        );
         tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
-            while let Some(change) = changes.next().await {
-                // A failure means that the client has no stream open; it may open one later.
-                if change.tools {
-                    _ = context.peer.notify_tool_list_changed().await;
-                }
-                if change.prompts {
-                    _ = context.peer.notify_prompt_list_changed().await;
+            while let Some(notifications) = changes
+                .next(|service, uri| subscriptions.has(service, uri))
+                .await
+            {
+                for notification in notifications {
+                    // A failure means that the client has no stream open; it may open one later.
+                    _ = context.peer.send_notification(notification).await;
                 }
             }
         }));
     }
 
-    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        Some(
-            SubscriptionFilter::builder()
-                .tools_list_changed()
-                .prompts_list_changed()
-                .build(),
-        )
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut changes = Changes::since_now(self.gate.catalog.clone());
-        let cancelled = &context.request_context().ct;
-        while let Some(Some(change)) = cancelled.run_until_cancelled(changes.next()).await {
-            // The sink itself holds back the kinds that the client did not ask for.
-            if change.tools {
-                _ = context.sink().notify_tool_list_changed().await;
-            }
-            if change.prompts {
-                _ = context.sink().notify_prompt_list_changed().await;
-            }
+        let (request, mut changes) = (context.request_context(), Changes::since_now(&self.gate));
+        let subscriptions = Subscriptions(Mutex::default());
+        for uri in context.accepted().resource_subscriptions.iter().flatten() {
+            // The stream is acknowledged already, and still serves the rest of its filter.
+            let subscribed = self
+                .exchange(request, (None, None))?
+                .subscribe(&self.gate, uri.clone())
+                .await;
+            subscriptions.all().extend(subscribed);
         }
+        let listening = async {
+            while let Some(notifications) = changes
+                .next(|service, uri| subscriptions.has(service, uri))
+                .await
+            {
+                for notification in notifications {
+                    // The sink itself holds back the kinds that the client did not ask for.
+                    _ = context.sink().send(notification).await;
+                }
+            }
+        };
+        request.ct.run_until_cancelled(listening).await;
         Ok(())
     }
 }
 
-/// The client of a running call.
-struct Waiting<'a> {
-    peer: &'a Peer<RoleServer>,
-    token: Option<ProgressToken>,
-    steps: AtomicU32,
-}
-
-impl Client for Waiting<'_> {
-    fn wants_progress(&self) -> bool {
-        self.token.is_some()
-    }
-
-    async fn progress(&self, message: String) {
-        let Some(token) = self.token.clone() else {
-            return;
-        };
-        let step = self.steps.fetch_add(1, Ordering::Relaxed) + 1;
-        let notification = ProgressNotificationParam::new(token, step.into()).with_message(message);
-        // A client that has gone is noticed through its cancellation.
-        _ = self.peer.notify_progress(notification).await;
-    }
-}
-
-/// Follows the catalog, for what a client can see of it.
-struct Changes<Route> {
-    catalog: watch::Receiver<Arc<Catalog<Route>>>,
-    seen: Arc<Catalog<Route>>,
-}
-
-struct Change {
-    tools: bool,
-    prompts: bool,
-}
-
-impl<Route> Changes<Route> {
-    fn since_now(mut catalog: watch::Receiver<Arc<Catalog<Route>>>) -> Self {
-        let seen = Arc::clone(&catalog.borrow_and_update());
-        Self { catalog, seen }
-    }
-
-    async fn next(&mut self) -> Option<Change> {
-        self.catalog.changed().await.ok()?;
-        let new = Arc::clone(&self.catalog.borrow_and_update());
-        let old = std::mem::replace(&mut self.seen, Arc::clone(&new));
-        Some(Change {
-            tools: old
-                .tools()
-                .map(|tool| &tool.definition)
-                .ne(new.tools().map(|tool| &tool.definition)),
-            prompts: old
-                .prompts()
-                .map(|(_, prompt)| prompt)
-                .ne(new.prompts().map(|(_, prompt)| prompt)),
+fn find_prompt<'c, Route>(
+    catalog: &'c Catalog<Route>,
+    name: &str,
+) -> Result<(&'c crate::Tool<Route>, &'c rmcp::model::Prompt), ErrorData> {
+    catalog
+        .prompts()
+        .find(|(_, prompt)| prompt.name == name)
+        .ok_or_else(|| {
+            let notice = catalog
+                .notice
+                .iter()
+                .flat_map(|notice| ["\n", notice])
+                .collect::<String>();
+            ErrorData::invalid_params(
+                format!(
+                    "MCP prompt '{}' is not registered{notice}",
+                    name.escape_debug()
+                ),
+                None,
+            )
         })
+}
+
+/// The gate gives either the method's own result or a request for input.
+fn question<Response: From<rmcp::model::InputRequiredResult>>(
+    result: ServerResult,
+) -> Result<Response, ErrorData> {
+    match result {
+        ServerResult::InputRequiredResult(asked) => Ok(asked.into()),
+        _ => Err(ErrorData::internal_error(
+            "the result does not fit the request",
+            None,
+        )),
     }
 }

@@ -1,8 +1,11 @@
 //! MCP on the wire: every revision that rmcp knows, over Streamable HTTP and stdio.
 
 mod access;
+mod changes;
+mod exchange;
 mod handler;
 mod http;
+mod resources;
 mod settings;
 
 use std::net::SocketAddr;
@@ -11,6 +14,7 @@ use std::sync::Arc;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::io::{AsyncRead, AsyncWrite};
 
 pub use self::http::HttpServer;
 pub use self::settings::{BearerSettings, HttpSettings};
@@ -46,6 +50,15 @@ pub enum EdgeError {
 /// Serves one client on standard input and output, until it closes them.
 pub async fn serve_stdio<B: Backend>(gate: Arc<Gate<B>>) -> Result<(), EdgeError> {
     let (input, output) = rmcp::transport::io::stdio_pipes();
+    serve_stream(gate, input, output).await
+}
+
+/// Serves one local client that writes to `input` and reads `output`, a message a line.
+pub async fn serve_stream<B: Backend>(
+    gate: Arc<Gate<B>>,
+    input: impl AsyncRead + Send + Unpin + 'static,
+    output: impl AsyncWrite + Send + Unpin + 'static,
+) -> Result<(), EdgeError> {
     let transport =
         AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_REQUEST_BYTES);
     match handler::Handler::new(gate, Some(Caller::local()))

@@ -1,14 +1,14 @@
 //! `mcpguard redact`
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use nornir_cli_defaults::secrets;
 use serde::{Deserialize, Serialize};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
+use crate::input::Input;
 use crate::jsonl;
 
 #[derive(clap::Args)]
@@ -26,28 +26,14 @@ struct Row {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
-    let path = arguments
-        .file
-        .as_ref()
-        .filter(|path| path.as_os_str() != "-");
-    let name = path.map_or("standard input".to_owned(), |path| {
-        path.display().to_string()
-    });
-    let unreadable = |source| Failure::Read {
-        name: name.clone(),
-        source,
-    };
-    let input: Box<dyn Read> = match path {
-        Some(path) => Box::new(File::open(path).map_err(unreadable)?),
-        None => Box::new(io::stdin().lock()),
-    };
+    let input = Input::open(arguments.file.as_deref())?;
     if arguments.jsonl {
         let expected = r#"a JSON object such as {"text": "..."}"#;
-        return jsonl::answer_rows(input, expected, |row: Row| Row {
+        return jsonl::answer_rows(input.reader, expected, |row: Row| Row {
             text: secrets::redact(&row.text).into_owned(),
         });
     }
-    let text = io::read_to_string(input).map_err(unreadable)?;
+    let text = input.text()?;
     io::stdout()
         .lock()
         .write_all(secrets::redact(&text).as_bytes())?;

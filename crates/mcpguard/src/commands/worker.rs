@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastmcp_worker::{SERVICE, Settings, Worker};
-use mcp_gate::{HttpServer, HttpSettings};
+use gate_store::Store;
+use mcp_gate::HttpServer;
 use norfab_inventory::Inventory;
 use norfab_link::{Broker, Client};
 use nornir_embedded::{EmbeddedNornir, HostKeyOptions, Options};
 use task_metadata::TaskRunner;
 
-use super::stop_signal;
+use super::serving::{Listen, serve};
 use crate::failure::{Failure, Outcome};
 use crate::state;
 
@@ -50,38 +51,6 @@ pub(crate) struct Arguments {
     stdio: bool,
 }
 
-/// `HOST:PORT`, or a port alone on loopback.
-#[derive(Clone)]
-pub(super) struct Listen {
-    host: String,
-    port: u16,
-}
-
-impl Listen {
-    pub(super) fn apply(self, http: &mut HttpSettings) {
-        (http.host, http.port) = (self.host, self.port);
-    }
-}
-
-impl std::str::FromStr for Listen {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
-        let port = port
-            .parse()
-            .map_err(|_| "expected HOST:PORT, such as 127.0.0.1:8001")?;
-        Ok(Self {
-            host: if host.is_empty() {
-                HttpSettings::default().host
-            } else {
-                host.to_owned()
-            },
-            port,
-        })
-    }
-}
-
 pub(crate) async fn run(arguments: Arguments) -> Outcome {
     match (&arguments.inventory, &arguments.name, &arguments.hosts) {
         (Some(inventory), Some(name), None) => join_fabric(&arguments, inventory, name).await?,
@@ -99,14 +68,15 @@ async fn stand_alone(arguments: &Arguments, hosts: &Path) -> Result<(), Failure>
     let mut settings = super::worker_settings(arguments.config.as_deref())?;
     let inventory = nornir_embedded::inventory::Inventory::load(hosts)?;
     let server = arguments.bind(&mut settings).await?;
-    let tokens = state::store()?.tokens(None);
+    let store = state::store()?;
 
     let host_keys = HostKeyOptions {
         state_file: Some(state::folder()?.join("known_hosts")),
         accept_new: arguments.accept_new_host_keys,
         ..HostKeyOptions::default()
     };
-    serve(&embedded(inventory, host_keys, settings), server, tokens).await
+    let worker = embedded(inventory, host_keys, settings, store.clone());
+    serve(worker.gate(), server, store.tokens(None), worker.start()).await
 }
 
 /// A worker that talks SSH to the devices itself.
@@ -114,13 +84,14 @@ pub(super) fn embedded(
     inventory: nornir_embedded::inventory::Inventory,
     host_keys: HostKeyOptions,
     settings: Settings,
+    store: Store,
 ) -> Worker {
     let options = Options {
         host_keys,
         ..Options::default()
     };
     let nornir = EmbeddedNornir::new(inventory, settings.hardening.clone(), options);
-    Worker::new(Arc::new(nornir), settings)
+    Worker::new(Arc::new(nornir), settings, store)
 }
 
 async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(), Failure> {
@@ -134,8 +105,9 @@ async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(
     let mut settings = fabric_settings(&client, &inventory, path, name).await?;
 
     let server = arguments.bind(&mut settings).await?;
-    let tokens = state::store()?.tokens(Some(&format!("{name}@{}", broker.endpoint())));
-    let worker = Worker::new(client.clone(), settings);
+    let store = state::store()?;
+    let tokens = store.tokens(Some(&format!("{name}@{}", broker.endpoint())));
+    let worker = Worker::new(client.clone(), settings, store);
 
     // Each stdio client starts a process of its own, which must not push out the one that has the name.
     let is_taken = client
@@ -150,7 +122,7 @@ async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(
     };
     tracing::info!("joined the NorFab at {} as {name:?}", broker.endpoint());
 
-    let served = serve(&worker, server, tokens).await;
+    let served = serve(worker.gate(), server, tokens, worker.start()).await;
     if let Some(membership) = membership {
         membership.leave().await;
     }
@@ -208,25 +180,5 @@ impl Arguments {
             listen.apply(&mut settings.http);
         }
         Ok(Some(HttpServer::bind(settings.http.clone()).await?))
-    }
-}
-
-/// Serves over HTTP, or on stdio if there is no server, until told to stop.
-pub(super) async fn serve(
-    worker: &Worker,
-    server: Option<HttpServer>,
-    tokens: gate_store::Tokens,
-) -> Result<(), Failure> {
-    let serving = async {
-        worker.start().await;
-        let Some(server) = server else {
-            return mcp_gate::serve_stdio(worker.gate()).await;
-        };
-        tracing::info!("serving MCP at {}", server.url());
-        match server.serve(worker.gate(), tokens).await {}
-    };
-    tokio::select! {
-        served = serving => Ok(served?),
-        signalled = stop_signal() => Ok(signalled?),
     }
 }

@@ -39,7 +39,8 @@ pub(super) enum ClientError {
 impl Client {
     pub(super) async fn connect(url: &str) -> Result<Self, ClientError> {
         let config = StreamableHttpClientTransportConfig::with_uri(url);
-        let transport = StreamableHttpClientTransport::with_client(http_client()?, config);
+        let transport =
+            StreamableHttpClientTransport::with_client(host_wrapper::http_client(url)?, config);
         let connected = tokio::time::timeout(PATIENCE, ().serve(transport)).await?;
         Ok(Self(connected.map_err(Box::new)?))
     }
@@ -65,9 +66,4 @@ impl Client {
             _ => Err(ClientError::Failed(text.to_owned())),
         }
     }
-}
-
-/// The worker is on this machine, where a proxy from `HTTP_PROXY` could not reach it.
-fn http_client() -> reqwest::Result<reqwest::Client> {
-    reqwest::Client::builder().no_proxy().build()
 }

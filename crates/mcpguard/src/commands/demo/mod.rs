@@ -15,7 +15,8 @@ use nornir_embedded::HostKeyOptions;
 use nornir_embedded::inventory::Inventory;
 
 use self::tour::Setback;
-use super::worker::{self, Listen};
+use super::serving::{Listen, serve};
+use super::worker;
 use crate::failure::{FINDING, Failure, Outcome};
 
 #[derive(clap::Args)]
@@ -39,8 +40,9 @@ pub(crate) async fn run(arguments: Arguments) -> Outcome {
     ];
     // All state goes here, so the user's state folder and known_hosts are never opened.
     let folder = tempfile::TempDir::with_prefix("mcpguard-demo-")?;
-    let worker = guard(&devices, folder.path(), settings)?;
-    let tokens = Store::open(folder.path())?.tokens(None);
+    let store = Store::in_memory()?;
+    let tokens = store.tokens(None);
+    let worker = guard(&devices, folder.path(), settings, store)?;
 
     let visit = async {
         let mut output = anstream::stdout();
@@ -53,7 +55,7 @@ pub(crate) async fn run(arguments: Arguments) -> Outcome {
         Ok(())
     };
     tokio::select! {
-        served = worker::serve(&worker, Some(server), tokens) => served?,
+        served = serve(worker.gate(), Some(server), tokens, worker.start()) => served?,
         visited = visit => match visited {
             Ok(()) => {}
             Err(Setback::Output(error)) => return Err(error.into()),
@@ -78,7 +80,12 @@ async fn bind(listen: Option<Listen>, http: &mut HttpSettings) -> Result<HttpSer
 }
 
 /// The worker of `mcpguard worker --hosts`, which trusts these devices' keys and no others.
-fn guard(devices: &[Device], folder: &Path, settings: Settings) -> Result<Worker, Failure> {
+fn guard(
+    devices: &[Device],
+    folder: &Path,
+    settings: Settings,
+    store: Store,
+) -> Result<Worker, Failure> {
     let (hosts, known_hosts) = (folder.join("worker.yaml"), folder.join("known_hosts"));
     write_hosts(devices, &hosts)?;
     let keys: String = devices.iter().map(Device::known_hosts).collect();
@@ -91,6 +98,7 @@ fn guard(devices: &[Device], folder: &Path, settings: Settings) -> Result<Worker
         Inventory::load(hosts)?,
         host_keys,
         settings,
+        store,
     ))
 }
 
