@@ -67,12 +67,10 @@ async fn post<'a>(switchboard: &'a Switchboard, job: &'a Job) -> Result<Line<'a>
 
 fn encode(job: &Job) -> Result<Bytes, String> {
     (job.arguments.values()).try_for_each(|value| check_digestible(value, MAX_NESTING))?;
-    let seconds = job
-        .timeout
-        .min(MAX_TIMEOUT)
-        .as_millis()
-        .div_ceil(1000)
-        .max(1) as u64;
+    // In whole tens: `cli` passes nine tenths of it on as a read timeout, where a fraction fails
+    // the job and gets its hosts marked as failed.
+    let tens = job.timeout.min(MAX_TIMEOUT).as_millis().div_ceil(10_000);
+    let seconds = tens.max(1) as u64 * 10;
     let body = json!({"task": job.task, "args": [], "kwargs": job.arguments, "timeout": seconds});
     Ok(body.to_string().into())
 }

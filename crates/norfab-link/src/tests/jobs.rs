@@ -122,7 +122,7 @@ async fn either_kind_of_announcement_ends_a_job_and_is_not_progress() {
         let (running, post) = accepted(&mut fake, &["a"]).await;
         assert_eq!(
             post.body(),
-            json!({"task": "cli", "args": [], "kwargs": {}, "timeout": 1})
+            json!({"task": "cli", "args": [], "kwargs": {}, "timeout": 10})
         );
         fake.event(
             &post,
