@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use guardrail_core::Policy;
-use guardrail_core::redaction::contains_marker;
+use guardrail_core::redaction::{MARKER, contains_marker};
 use serde::Deserialize;
 use serde_json::Value;
 use task_metadata::{Object, Task};
@@ -18,6 +18,9 @@ use super::profile::{self, Effect, Extent, Known, Profile};
 use super::refusal::{Cause, Problem, Refusal};
 use super::{Layers, schema, values};
 use crate::hosts::{Fleet, Targets, empty_filter};
+
+/// What the result guardrails that NorFab declares put in place of a secret.
+const NORFAB_MARKER: &str = "REDACTED";
 
 /// What may become of a call that is not refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,8 +124,8 @@ impl TaskGuard {
 
     /// Decides on a call. The arguments may be of any type: the schema is checked afterwards.
     pub fn check(&self, arguments: &Object, fleet: &Fleet) -> Result<Verdict, Refusal> {
-        if self.layers.secrets && contains_marker(arguments) {
-            return Err(Cause::Marker.into());
+        if let Some(marker) = self.marker_in(arguments) {
+            return Err(Cause::Marker(marker).into());
         }
         let mut request = Request::default();
         for (name, value) in arguments {
@@ -142,6 +145,20 @@ impl TaskGuard {
         self.check_commands(&request, arguments, fleet)?;
         let missing_consent = self.missing_consent.clone();
         Ok(missing_consent.map_or(Verdict::Runs, Verdict::NeedsConsent))
+    }
+
+    /// NorFab's marker is an ordinary word, which a reading task may well search for.
+    fn marker_in(&self, arguments: &Object) -> Option<&'static str> {
+        if !self.layers.secrets {
+            return None;
+        }
+        if contains_marker(arguments) {
+            return Some(MARKER);
+        }
+        let has_word = |text: &str| values::has_word(text, NORFAB_MARKER);
+        let is_written = self.profile.effect != Effect::Reads
+            && arguments.values().any(|v| values::any_text(v, &has_word));
+        is_written.then_some(NORFAB_MARKER)
     }
 
     fn check_argument(

@@ -1,7 +1,5 @@
 //! Why a call is refused. No message repeats a value, as values can be secret and refusals are logged.
 
-use guardrail_core::redaction::MARKER;
-
 use crate::reader;
 
 /// The most characters of an argument's name that a message repeats.
@@ -21,7 +19,7 @@ impl Refusal {
             Cause::Command(_) | Cause::CommandOnSome(_) | Cause::NotText | Cause::CommandFile => {
                 "hardening.commands"
             }
-            Cause::Marker | Cause::Reshaped | Cause::Parsed => "hardening.secrets",
+            Cause::Marker(_) | Cause::Reshaped | Cause::Parsed => "hardening.secrets",
         }
     }
 
@@ -69,10 +67,10 @@ pub(super) enum Cause {
     )]
     CommandFile,
     #[error(
-        "The arguments contain {MARKER}, which stands for a secret that was removed. Sending it \
+        "The arguments contain {0}, which stands for a secret that was removed. Sending it \
          could overwrite the real secret. Leave that value out."
     )]
-    Marker,
+    Marker(&'static str),
     #[error(
         "The command cuts up or re-encodes output that can hold secrets, so they could not be \
          removed. Run it without that filter."

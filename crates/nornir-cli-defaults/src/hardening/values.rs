@@ -50,6 +50,12 @@ pub(super) fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
     }
 }
 
+/// Whether the text holds the word, other than as part of a longer one.
+pub(super) fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|found| found == word)
+}
+
 /// Whether a worker would hand the text to Jinja.
 pub(super) fn is_template(text: &str) -> bool {
     let bytes = text.as_bytes();

@@ -240,3 +240,11 @@
     - [nornir.cli, {commands: reload}, runs]
     - [nornir.parse_textfsm, {commands: [show run, show REDACTED_BY_MCPGUARD]}, runs]
     - [nornir.cli, {commands: "{{ 1 }}"}, code]
+
+- about: the word that NorFab's rules leave is not written back
+  calls:
+    - [nornir.cfg, {config: [hostname r1, enable secret 9 REDACTED]}, secrets ~ contain REDACTED]
+    - [nornir.cfg, {config: 'set system root-authentication encrypted-password "REDACTED";'}, secrets]
+    - [nornir.runtime_inventory, {action: update_host, data: {snmp: [REDACTED]}}, secrets]
+    - [nornir.cfg, {config: [description redacted, description UNREDACTED REDACTED_2]}, consent]
+    - [nornir.cli, {commands: show logging | include REDACTED, FL: [ios]}, runs]
