@@ -9,6 +9,7 @@
 //! ```
 
 mod bytes;
+mod echo;
 mod fields;
 mod formats;
 mod names;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::echo::without_rejected_values;
+
 const HEADER: &str = "Traceback (most recent call last):";
 /// Netmiko follows the cause of a failure with paragraphs of advice.
 const ADVICE: [&str; 2] = [
@@ -12,30 +14,31 @@ const CHAIN_LINKS: [&str; 2] = [
     "During handling of the above exception",
     "The above exception was the direct cause",
 ];
-const REJECTED_INPUT: &str = ", input_value=";
+const VALIDATION: &str = " validation error";
 /// What Nornir wraps around the real cause.
 const WRAPPER: &str = "NornirSubTaskError";
 
-/// Reduces a Python traceback, a Netmiko failure or a pydantic error to one line.
+/// Reduces a Python traceback, a Netmiko failure or a validation error to one line.
 ///
 /// The line has no file paths and no echo of rejected input. Other text is returned as it is, and
 /// so are the lines around a traceback that is part of a longer output, such as a log.
 pub fn one_line_cause(text: &str) -> Cow<'_, str> {
-    let contains = |needle: &str| memchr::memmem::find(text.as_bytes(), needle.as_bytes());
-    if let Some(start) = contains(HEADER) {
+    if let Some(start) = memchr::memmem::find(text.as_bytes(), HEADER.as_bytes()) {
         // In the repr of a list of errors, line breaks are escaped.
-        return if text[start + HEADER.len()..].starts_with("\\n") {
-            without_tracebacks(&text.replace("\\n", "\n")).into()
+        let text = if text[start + HEADER.len()..].starts_with("\\n") {
+            text.replace("\\n", "\n").into()
         } else {
-            without_tracebacks(text).into()
+            Cow::Borrowed(text)
         };
+        return without_tracebacks(&without_rejected_values(&text)).into();
     }
     let opening = &text[..text.floor_char_boundary(1024)];
-    let is_validation = opening.contains(" validation error") && contains(REJECTED_INPUT).is_some();
+    let cleaned = without_rejected_values(text);
+    let is_validation = matches!(cleaned, Cow::Owned(_)) && opening.contains(VALIDATION);
     if is_validation || ADVICE.iter().any(|advice| opening.contains(advice)) {
-        return one_line(text).into();
+        return one_line(&cleaned).into();
     }
-    text.into()
+    cleaned
 }
 
 fn without_tracebacks(text: &str) -> String {
@@ -55,7 +58,7 @@ fn without_tracebacks(text: &str) -> String {
         let is_chained = parts.peek().is_some() && (link.is_some() || is_whole_failure);
         let (message, rest) = match link {
             Some(link) => (&exception[..link], ""),
-            None if is_whole_failure || exception.contains(REJECTED_INPUT) => (exception, ""),
+            None if is_whole_failure || exception.contains(VALIDATION) => (exception, ""),
             None => exception.split_at(exception.find(['\r', '\n']).unwrap_or(exception.len())),
         };
         let line = one_line(message);
@@ -94,8 +97,9 @@ fn one_line(message: &str) -> String {
         .iter()
         .find_map(|advice| message.find(advice))
         .unwrap_or(message.len());
-    let message = without_rejected_input(&message[..end]);
-    let lines = message.lines().map(|line| line.trim_matches([' ', '|']));
+    let lines = message[..end]
+        .lines()
+        .map(|line| line.trim_matches([' ', '|']));
     let mut words = lines
         .filter(|line| {
             !["For further information visit", "+-", "File \""]
@@ -110,19 +114,6 @@ fn one_line(message: &str) -> String {
         .map(without_folders)
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-/// pydantic ends each error with `[type=KIND, input_value=..., input_type=TYPE]`.
-fn without_rejected_input(message: &str) -> String {
-    let mut parts = message.split(REJECTED_INPUT);
-    let mut output = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        // The input may itself hold any of this text, but the last `input_type` is pydantic's.
-        if let Some((_, rest)) = part.rsplit_once(", input_type=") {
-            output.push_str(&rest[rest.find(']').unwrap_or(0)..]);
-        }
-    }
-    output
 }
 
 /// `netmiko.exceptions.ReadTimeout:` becomes `ReadTimeout:`.

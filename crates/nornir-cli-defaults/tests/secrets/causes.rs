@@ -63,6 +63,50 @@ fn failures_become_one_line() {
 }
 
 #[test]
+fn validation_errors_lose_the_rejected_value() {
+    let rejected = |message: &str, keyword: &str| {
+        format!(
+            "{message}\n\nFailed validating '{keyword}' in schema['properties']['a']:\n    {{}}\n\n\
+             On instance['a']:\n    {{'b': 'swordfish',\n     'c': 'swordfish'}}"
+        )
+    };
+    let too_short = rejected("'swordfish' is too short", "minLength");
+    let cause = "instance['a'] fails the schema's 'minLength'";
+    let cases = [
+        (too_short.clone(), cause.to_owned()),
+        (
+            format!("Worker experienced error: '{too_short}'"),
+            format!("Worker experienced error: {cause}"),
+        ),
+        (
+            format!("{FRAMES}jsonschema.exceptions.ValidationError: {too_short}\n"),
+            format!("ValidationError: {cause}"),
+        ),
+        (
+            format!("boot\n{too_short}\nretry\n{too_short}\ndone"),
+            format!("boot\n{cause}\nretry\n{cause}\ndone"),
+        ),
+        (
+            rejected("'d' is a required property", "required"),
+            "'d' is a required property, so instance['a'] fails the schema's 'required'".into(),
+        ),
+        (
+            "1 validation error for Input\nkey\n  Value error, swordfish is weak \
+             [type=value_error, input_value='swordfish', input_type=str]"
+                .into(),
+            "1 validation error for Input key Value error, ... is weak [type=value_error]".into(),
+        ),
+    ];
+    for (failure, cause) in cases {
+        assert_eq!(one_line_cause(&failure), cause);
+    }
+
+    let log = "ready\n".repeat(1000);
+    let cleaned = one_line_cause(&format!("{log}{PYDANTIC}")).into_owned();
+    assert!(cleaned.starts_with(&log) && !cleaned.contains("swordfish"));
+}
+
+#[test]
 fn a_log_keeps_the_lines_around_its_tracebacks() {
     let log = format!("boot\nready\n{FRAMES}KeyError: 1\nretry\n{FRAMES}KeyError: 2\ndone\n");
     assert_eq!(
