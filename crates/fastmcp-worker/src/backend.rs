@@ -9,7 +9,7 @@ use mcp_gate::mcp::{ErrorData, GetPromptResult, Prompt};
 use mcp_gate::{
     Backend, Call, Outcome, Permit, Permitted, Progress, Queued, Refusal, Tool, Unscreened, Verdict,
 };
-use nornir_cli_defaults::hardening::{self, JobAccess};
+use nornir_cli_defaults::hardening::{self, JobAccess, Reach};
 use nornir_cli_defaults::secrets;
 use serde_json::Value;
 use task_metadata::{JobUpdate, Object, RunnerError, Status, TaskResult, TaskRunner};
@@ -19,7 +19,7 @@ use crate::fleet::FleetKeeper;
 use crate::ledger::Ledger;
 use crate::publish::Route;
 use crate::queue::{Claim, Held, HostQueue};
-use crate::{Settings, job, prompts};
+use crate::{Settings, job, prompts, skipped_hosts};
 
 /// Calls that may wait or run at once.
 const MAX_CALLS: usize = 4096;
@@ -181,6 +181,7 @@ impl Backend for Tasks {
         } = permit.into_parts();
         let (route, access) = (&tool.route, tool.route.guard.job_access());
         let quoted_rules = access.and_then(|_| self.ledger.own_job(&caller, arguments.get("uuid")));
+        let reach = route.guard.reach(&arguments, &self.fleet.listing().fleet);
 
         let job = job::new(
             &tool.service,
@@ -204,6 +205,9 @@ impl Backend for Tasks {
 
         if access == Some(JobAccess::List) {
             self.ledger.keep_own_jobs(&caller, &mut answers);
+        }
+        if let Reach::Hosts(targets) = reach {
+            skipped_hosts::report(&self.runner, &targets, &mut answers).await;
         }
         answers.extend(not_asked(&tool, &job_id));
         let failed = answers.values().any(|answer| answer["failed"] == true);

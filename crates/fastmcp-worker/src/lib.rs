@@ -35,6 +35,7 @@ mod queue;
 mod schema;
 mod service;
 mod settings;
+mod skipped_hosts;
 mod unused_rules;
 
 use std::sync::Arc;
