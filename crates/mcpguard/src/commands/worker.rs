@@ -17,6 +17,9 @@ use super::serving::{Listen, serve};
 use crate::failure::{Failure, Outcome};
 use crate::state;
 
+/// How long the start waits for the broker to list this worker.
+const LISTING_PATIENCE: Duration = Duration::from_secs(3);
+
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("mode").required(true))]
 pub(crate) struct Arguments {
@@ -110,16 +113,17 @@ async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(
     let worker = Worker::new(client.clone(), settings, store);
 
     // Each stdio client starts a process of its own, which must not push out the one that has the name.
-    let is_taken = client
-        .workers()
-        .await
-        .is_ok_and(|workers| workers.iter().any(|worker| worker.name == name));
-    let membership = if is_taken && server.is_none() {
+    let membership = if server.is_none() && is_listed(&client, name).await {
         None
     } else {
         let url = server.as_ref().map_or("stdio".to_owned(), HttpServer::url);
         Some(norfab_link::serve(&broker, name, SERVICE, worker.service(url, tokens.clone())).await?)
     };
+    // The broker acknowledges no worker. Until it lists us, discovery would miss our own tools.
+    let joined = Instant::now();
+    while !is_listed(&client, name).await && joined.elapsed() < LISTING_PATIENCE {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
     tracing::info!("joined the NorFab at {} as {name:?}", broker.endpoint());
 
     let served = serve(worker.gate(), server, tokens, worker.start()).await;
@@ -127,6 +131,11 @@ async fn join_fabric(arguments: &Arguments, path: &Path, name: &str) -> Result<(
         membership.leave().await;
     }
     served
+}
+
+async fn is_listed(client: &Client, name: &str) -> bool {
+    let workers = client.workers().await;
+    workers.is_ok_and(|workers| workers.iter().any(|worker| worker.name == name))
 }
 
 async fn connect(broker: &Broker, name: &str, patience: Duration) -> Result<Client, Failure> {
