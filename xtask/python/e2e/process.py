@@ -39,6 +39,7 @@ class Process:
     """A child with pipes, whose standard error goes to a file. `with` ends it."""
 
     def __init__(self, folder: Path, *command: Word, env: Variables = None) -> None:
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=folder, suffix=".log", delete=False) as log:
             self._log = Path(log.name)

@@ -1,7 +1,8 @@
 """The simulated devices.
 
 They use FakeNOS's SSH server and stock `show` output, behind a small shell that logs each line and
-changes nothing. Two extra commands serve tests: `show lab delay SECONDS` and `show lab config KIB`.
+changes nothing. Three extra commands serve tests: `show lab delay SECONDS`, `show lab config KIB`,
+and `show lab hold N`, which waits for as long as the file device-logs/NAME.hold-N exists.
 """
 
 import json
@@ -69,11 +70,15 @@ class Shell:
 
     def show(self, command: str) -> str:
         config = CONFIGS[self.device["platform"]].replace("{name}", self.name)
-        if re.fullmatch(r"sho?w? (run[\w-]*|conf\w*)", command):
+        if re.fullmatch(r"sho?w? (run[\w-]*|conf\w*)( .*)?", command):
             return config
         if match := re.fullmatch(r"show lab delay (\d{1,3})", command):
             time.sleep(int(match[1]))
             return f"waited {match[1]}"
+        if match := re.fullmatch(r"show lab hold (\d{1,9})", command):
+            while Path(self.device["log"]).with_suffix(f".hold-{match[1]}").exists():
+                time.sleep(0.05)
+            return "done"
         if match := re.fullmatch(r"show lab config (\d{1,5})", command):
             return "\n".join([config] * (int(match[1]) * 1024 // len(config) + 1))
         stock = self.nos.commands.get(command, {}) if command.startswith("show ") else {}
