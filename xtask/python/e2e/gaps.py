@@ -200,7 +200,7 @@ CARRIERS = {
 }
 """By task, the arguments that carry commands, templates, code or paths."""
 
-WRITERS = {
+WRITERS: dict[str, Json] = {
     "netconf_copy_config": {"source": "candidate", "target": "running"},
     "netconf_delete_config": {"target": "startup"},
     "snmp_set": {"oid": "1.3.6.1.2.1.1.5.0", "value": "x"},

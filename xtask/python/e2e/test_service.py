@@ -150,7 +150,7 @@ def test_policy_hides_tools_and_prompts_before_guardrails(fabric: Fabric, tmp_pa
 def test_result_guardrails_replace_withhold_and_limit(
     fabric: Fabric, tmp_path: Path, era: str
 ) -> None:
-    rules = [
+    rules: list[Json] = [
         {"type": "limit", "limit": 20_000},
         {"type": "replace", "match": r"(\d) UTC", "replace": r"\1Z"},
         {"type": "regex", "match": "Configuration register", "message": "Not for you."},
