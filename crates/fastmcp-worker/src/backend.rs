@@ -206,7 +206,9 @@ impl Backend for Tasks {
         if access == Some(JobAccess::List) {
             self.ledger.keep_own_jobs(&caller, &mut answers);
         }
-        if let Reach::Hosts(targets) = reach {
+        if route.lists_skipped_hosts
+            && let Reach::Hosts(targets) = reach
+        {
             skipped_hosts::report(&self.runner, &targets, &mut answers).await;
         }
         answers.extend(not_asked(&tool, &job_id));

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use task_metadata::{Mcp, McpMetadata, Prompt, Task};
 
+use crate::skipped_hosts::LIST_SKIPPED;
 use crate::{Settings, prompts, schema};
 
 const RESERVED_KEYS: &[&str] = &["prompts", "guardrails", "result_guardrails"];
@@ -26,6 +27,8 @@ pub struct Route {
     pub(crate) workers: Vec<String>,
     /// Live workers of the service that have not listed their tasks.
     pub(crate) unread_workers: Vec<String>,
+    /// Whether the service can tell which hosts it skips.
+    pub(crate) lists_skipped_hosts: bool,
     pub(crate) guard: TaskGuard,
     /// The declarations behind the tool's prompts, in the same order.
     pub(crate) prompts: Vec<Prompt>,
@@ -78,13 +81,20 @@ pub(crate) fn service(
         }
     }
 
+    let lists_skipped_hosts = offers.contains_key(LIST_SKIPPED);
     let mut published = Published::default();
     for (task, offer) in offers {
         published.tasks.push(task.to_owned());
         if !settings.rules.policy.allows(service, task) {
             continue;
         }
-        match tool(settings, service, offer, &unread_workers) {
+        match tool(
+            settings,
+            service,
+            offer,
+            &unread_workers,
+            lists_skipped_hosts,
+        ) {
             Ok(tool) => published.tools.extend(tool.map(Arc::new)),
             Err(invalid) => {
                 let cause = invalid.to_string();
@@ -104,6 +114,7 @@ fn tool(
     service: &str,
     offer: Offer,
     unread_workers: &[String],
+    lists_skipped_hosts: bool,
 ) -> Result<Option<Tool<Route>>, Invalid> {
     let mut declared = Vec::new();
     for declaration in &offer.declarations {
@@ -141,6 +152,7 @@ fn tool(
     let route = Route {
         workers: offer.workers,
         unread_workers: unread_workers.to_vec(),
+        lists_skipped_hosts,
         guard,
         prompts,
         declaration: Arc::clone(declaration),

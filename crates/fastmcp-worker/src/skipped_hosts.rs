@@ -10,7 +10,8 @@ use task_metadata::{Object, TaskRunner};
 
 use crate::{NORNIR, job};
 
-const LIST_SKIPPED: &str = "errdisabled_hosts_list";
+/// The task that lists the hosts which a worker skips.
+pub(crate) const LIST_SKIPPED: &str = "errdisabled_hosts_list";
 
 /// Adds an error for each of the `targets` (worker, host) that its worker skipped.
 pub(crate) async fn report(
