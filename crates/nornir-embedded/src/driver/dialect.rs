@@ -171,9 +171,11 @@ const LINUX: Dialect = Dialect {
     unix: true,
     // The prompt becomes one that no output holds, on a line of its own. The leading space keeps
     // this out of many shells' history, and the empty `histchars` makes `!` plain text.
+    // `sudo` drops the pager variables but keeps `TERM`, and systemd never pages a dumb terminal.
     setup: &[concat!(
-        " export PAGER=cat GIT_PAGER=cat SYSTEMD_PAGER=cat VTYSH_PAGER=cat; histchars=; ",
-        "unset PROMPT_COMMAND PS0 RPROMPT precmd_functions; PS1=\"$(printf '\\n{nonce}> ')\"",
+        " export PAGER=cat GIT_PAGER=cat SYSTEMD_PAGER=cat VTYSH_PAGER=cat TERM=dumb; ",
+        "histchars=; unset PROMPT_COMMAND PS0 RPROMPT precmd_functions; ",
+        "PS1=\"$(printf '\\n{nonce}> ')\"",
     )],
     ..GENERIC
 };
@@ -265,6 +267,7 @@ impl Mark {
                 r"(?i-u)^(-- ?more ?--(\(\d+%\))?|---- more ----|---\(more( \d+%)?\)---",
                 r"|\(end\)|<--- more --->|-- more --, next page: [ -~]* quit: (control-c|q)",
                 r"|--more-- \(q\)uit \(u\)pageup [ -~]*repeat|-- \[q quit\|[ -~]*\]",
+                r"|lines \d+-\d+(/\d+)?( \d+%| \(end\))?|press return to continue",
                 r"|press any key to continue \(q to quit\)|press q to quit, [ -~]* next page\.)$",
             ),
             Self::AnyKey => pattern!(r"(?i-u)\b(press|hit) (any key|<?(enter|return)>? to)"),

@@ -185,6 +185,9 @@ impl<'a> Exchange<'a> {
         if self.transcript.awaits_echo() {
             return Next::Read;
         }
+        if self.may_end_in_prompt(&tail) {
+            return Next::ReadWithin(SHORT_SILENCE);
+        }
         match self.suspect(tail) {
             Some(Doubt::PromptChanged(_)) => Next::ReadWithin(LONG_SILENCE),
             Some(_) => Next::ReadWithin(SHORT_SILENCE),
@@ -233,6 +236,15 @@ impl<'a> Exchange<'a> {
         Next::Type(self.transcript.dialect.enter)
     }
 
+    /// Whether this could be output with no line break of its own, and then the prompt.
+    fn may_end_in_prompt(&self, tail: &str) -> bool {
+        let transcript = &self.transcript;
+        // If the Enter brought such a line again, it is another prompt.
+        transcript.split_line.is_none()
+            && transcript.prompt.is_some_and(|ours| tail.ends_with(ours))
+            && !Mark::Question.is_in(tail)
+    }
+
     /// What is wrong if the device stays at this unfinished line.
     fn suspect(&self, tail: String) -> Option<Doubt> {
         let learning = self.transcript.prompt.is_none();
@@ -261,6 +273,10 @@ impl<'a> Exchange<'a> {
             if self.failed_tests == MAX_FAILED_TESTS {
                 return Err(Doubt::NoisyPrompt(tail));
             }
+            return Ok(self.start_test(tail));
+        }
+        if self.may_end_in_prompt(&tail) {
+            self.transcript.split_line = Some(self.transcript.lines + 1);
             return Ok(self.start_test(tail));
         }
         self.suspect(tail).map_or(Ok(Next::Read), Err)

@@ -70,6 +70,8 @@ const ANSWERS: &[(&[&[u8]], &str)] = &[
     (&[b"show ip route\r\n\x1b[1;31mred\x1b[0m\x1b]0;r1#\x07\r\n\x1b[32mr1#\x1b[0m "], "red"),
     (&[b"show ip route\r\nabc\x08\x08X\r\n10%\r100%\r\ngone\r\x1b[Kkept\x00\x07\r\nr1#"], "aXc\n100%\nkept"),
     (&[b"show ip route\r\ncaf\xc3\xa9 \xe2\x82\xac \xff!\r\nr1#"], "caf\u{e9} \u{20ac} \u{fffd}!"),
+    (&[b"show ip route\r\na\r\nno line break: r1#"], "a\nno line break: "),
+    (&[b"show ip route\r\nseen at r1#\r\njoinedr1# "], "seen at r1#\njoined"),
     (&[b"show ip \r route\r\nwrapped\r\nr1#"], "wrapped"),
     (&[b"show i\r\np route\r\nbroken\r\nr1#"], "broken"),
     (&[b"show ip\x08\x08\x08\x08$ ip route\r\nscrolled\r\nr1#"], "scrolled"),
@@ -240,4 +242,12 @@ fn a_prompt_under_a_line_that_the_dialect_lacks_is_given_up_on() {
         &[4096],
     );
     assert_eq!(reply, Err(Doubt::NoisyPrompt(PROMPT.to_owned())));
+}
+
+#[test]
+fn a_new_prompt_that_ends_like_the_old_one_is_not_output() {
+    let pages: &[&[u8]] = &[b"show x\r\nstandby-r1#", b"\r\nstandby-r1#"];
+    let (reply, typed) = run("show x", pages, Trust::Never, &[4096]);
+    assert_eq!(reply, Err(Doubt::PromptChanged("standby-r1#".to_owned())));
+    assert_eq!(typed, "\n");
 }

@@ -23,6 +23,8 @@ pub(super) struct Transcript<'a> {
     pub(super) lines: usize,
     /// The latest prompt that has no output after it, and its line's number.
     pub(super) last_prompt: Option<(String, usize)>,
+    /// The line, counted from 1, that seems to be the end of the output joined to the prompt.
+    pub(super) split_line: Option<usize>,
 }
 
 impl<'a> Transcript<'a> {
@@ -39,6 +41,7 @@ impl<'a> Transcript<'a> {
             output_length: 0,
             lines: 0,
             last_prompt: None,
+            split_line: None,
         }
     }
 
@@ -47,8 +50,19 @@ impl<'a> Transcript<'a> {
         if self.is_echo(line) {
             return;
         }
-        self.text.push_str(line.text);
-        let words = line.text.trim();
+        if self.split_line == Some(self.lines)
+            && let Some(prompt) = self.prompt
+            && let Some(output) = line.text.trim_end().strip_suffix(prompt)
+        {
+            self.push(output);
+            return self.push(prompt);
+        }
+        self.push(line.text);
+    }
+
+    fn push(&mut self, line: &str) {
+        self.text.push_str(line);
+        let words = line.trim();
         if self.is_prompt(words) {
             self.last_prompt = Some((words.to_owned(), self.lines - 1));
         } else if !self.dialect.is_filler(words) {
