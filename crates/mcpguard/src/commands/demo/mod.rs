@@ -30,7 +30,16 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) async fn run(arguments: Arguments) -> Outcome {
-    let mut settings = super::worker_settings(None)?;
+    let settings = super::worker_settings(None)?;
+    // This stream drops the colours unless it leads to a terminal.
+    demonstrate(arguments, settings, &mut anstream::stdout()).await
+}
+
+async fn demonstrate(
+    arguments: Arguments,
+    mut settings: Settings,
+    output: &mut impl Write,
+) -> Outcome {
     let server = bind(arguments.listen, &mut settings.http).await?;
     let url = server.url();
     let devices = [
@@ -45,9 +54,8 @@ pub(crate) async fn run(arguments: Arguments) -> Outcome {
     let worker = guard(&devices, folder.path(), settings, store)?;
 
     let visit = async {
-        let mut output = anstream::stdout();
-        tour::give(&mut output, &url, &devices).await?;
-        tour::invite(&mut output, &url, arguments.once)?;
+        tour::give(output, &url, &devices).await?;
+        tour::invite(output, &url, arguments.once)?;
         output.flush()?;
         if !arguments.once {
             std::future::pending::<()>().await;
@@ -106,4 +114,41 @@ fn guard(
 fn write_hosts(devices: &[Device], path: &Path) -> io::Result<()> {
     let entries: String = devices.iter().map(Device::inventory_entry).collect();
     std::fs::write(path, format!("hosts:\n{entries}").replace('\n', "\n  "))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_guard_that_is_off_fails_the_demo_before_it_is_praised() {
+        for (tools, last_shown, withheld) in [
+            (
+                json!({"hardening": {"secrets": false}}),
+                "is answered",
+                "is redacted",
+            ),
+            (
+                json!({"hardening": {"commands": false}}),
+                "is redacted",
+                "never arrived",
+            ),
+        ] {
+            let arguments = Arguments {
+                once: true,
+                listen: "0".parse().ok(),
+            };
+            let settings = Settings::parse(json!({"tools": tools})).unwrap();
+            let mut output = Vec::new();
+            let status = demonstrate(arguments, settings, &mut output).await.unwrap();
+            let output = String::from_utf8(output).unwrap();
+            assert_eq!(status, ExitCode::from(FINDING), "{output}");
+            assert!(
+                output.contains(last_shown) && !output.contains(withheld),
+                "{output}"
+            );
+        }
+    }
 }

@@ -2,13 +2,10 @@
 
 use std::io::{self, Write};
 
-use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use device_sim::Device;
 
 use super::client::{Client, ClientError, Reply};
-
-type Stdout = AutoStream<io::Stdout>;
 
 const HEADING: Style = Style::new().bold();
 const COMMAND: Style = AnsiColor::Cyan.on_default();
@@ -33,7 +30,7 @@ pub(super) enum Setback {
 
 /// Tries the worker at `url`. The first device, which must run IOS, gets the risky commands.
 pub(super) async fn give(
-    out: &mut Stdout,
+    out: &mut impl Write,
     url: &str,
     devices: &[Device; 3],
 ) -> Result<(), Setback> {
@@ -52,7 +49,7 @@ pub(super) async fn give(
 }
 
 async fn show_an_answer(
-    out: &mut Stdout,
+    out: &mut impl Write,
     client: &Client,
     devices: &[Device],
 ) -> Result<(), Setback> {
@@ -72,7 +69,7 @@ async fn show_an_answer(
 }
 
 async fn show_a_redaction(
-    out: &mut Stdout,
+    out: &mut impl Write,
     client: &Client,
     router: &Device,
 ) -> Result<(), Setback> {
@@ -94,7 +91,11 @@ async fn show_a_redaction(
     Ok(())
 }
 
-async fn show_refusals(out: &mut Stdout, client: &Client, router: &Device) -> Result<(), Setback> {
+async fn show_refusals(
+    out: &mut impl Write,
+    client: &Client,
+    router: &Device,
+) -> Result<(), Setback> {
     heading(out, "3. Harmful commands are refused, even abbreviated")?;
     for command in HARMFUL {
         let Reply::Refused(reason) = client.cli(&[router.name()], command).await? else {
@@ -108,7 +109,7 @@ async fn show_refusals(out: &mut Stdout, client: &Client, router: &Device) -> Re
     Ok(())
 }
 
-fn show_the_log(out: &mut Stdout, router: &Device, before: &[String]) -> Result<(), Setback> {
+fn show_the_log(out: &mut impl Write, router: &Device, before: &[String]) -> Result<(), Setback> {
     let (name, log) = (router.name(), router.received());
     // The answered commands prove that the log is kept at all.
     if log != before || !log.ends_with(&[SHOW, SHOW_SECRET].map(String::from)) {
@@ -126,7 +127,7 @@ fn show_the_log(out: &mut Stdout, router: &Device, before: &[String]) -> Result<
 }
 
 /// Tells how to connect a client of one's own.
-pub(super) fn invite(out: &mut Stdout, url: &str, once: bool) -> io::Result<()> {
+pub(super) fn invite(out: &mut impl Write, url: &str, once: bool) -> io::Result<()> {
     heading(out, "Try it from your own MCP client")?;
     writeln!(
         out,
@@ -161,10 +162,10 @@ async fn ask(client: &Client, hosts: &[&str], command: &str) -> Result<Vec<Strin
     hosts.iter().map(output_of).collect()
 }
 
-fn heading(out: &mut Stdout, text: &str) -> io::Result<()> {
+fn heading(out: &mut impl Write, text: &str) -> io::Result<()> {
     writeln!(out, "\n{HEADING}{text}{HEADING:#}")
 }
 
-fn typed(out: &mut Stdout, hosts: &str, command: &str) -> io::Result<()> {
+fn typed(out: &mut impl Write, hosts: &str, command: &str) -> io::Result<()> {
     writeln!(out, "   {hosts}> {COMMAND}{command}{COMMAND:#}")
 }
