@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use gate_store::TokenDigest;
 use uuid::Uuid;
 
@@ -15,9 +16,10 @@ pub(crate) enum Action {
     /// Make a token and print it, this once
     Create {
         /// Who the token stands for
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
         username: String,
         /// Its lifetime; by default it has no end
-        #[arg(long, value_name = "SECONDS")]
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
         expire: Option<u64>,
     },
     /// List the tokens by fingerprint

@@ -37,6 +37,7 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("check --config unindented.yaml reload", &["unindented.yaml", "indent this key under `tools`"]),
     ("redact missing.cfg", &["cannot read missing.cfg"]),
     ("token create", &["USERNAME"]),
+    ("token create alice --expire 0", &["--expire <SECONDS>", "not in 1.."]),
     ("token create alice --expire soon", &["--expire <SECONDS>"]),
 ];
 
