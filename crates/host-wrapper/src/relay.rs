@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use guardrail_core::json_size;
 use mcp_gate::mcp::{self, ClientCapabilities, ClientRequest, JsonObject, Request};
 use mcp_gate::{Input, Method, Outcome, Permitted, Progress, Unscreened};
 use rmcp::ServiceError;
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::entries::Route;
+use crate::server::Source;
 use crate::upstream::{
     Event, MALFORMED, Question, Running, UpstreamError, can_answer, is_too_large,
 };
@@ -208,16 +210,22 @@ impl Relay {
     }
 
     fn outcome(&self, route: &Route, answer: Result<Value, ServiceError>) -> Outcome {
+        let limit = self.max_bytes;
+        let too_large = || {
+            Outcome::Unreadable(format!(
+                "It is too large: the limit is {limit} bytes (`limits.result_bytes`). Ask for less at a time."
+            ))
+        };
+        // Our own transports stop reading at the limit; a host's may not.
+        let is_unbounded = matches!(route.upstream.server.source, Source::Custom(_));
         match answer {
+            Ok(result) if is_unbounded && json_size(&result) > limit as u64 => too_large(),
             Ok(result) => Outcome::Completed(Unscreened::relayed(result)),
             Err(ServiceError::McpError(error)) if error.code == MALFORMED => {
                 let why = "It is not valid JSON-RPC, or it nests deeper than the limit (`limits.result_nesting`).";
                 Outcome::Unreadable(why.to_owned())
             }
-            Err(error) if is_too_large(&error) => Outcome::Unreadable(format!(
-                "It is too large: the limit is {} bytes (`limits.result_bytes`). Ask for less at a time.",
-                self.max_bytes
-            )),
+            Err(error) if is_too_large(&error) => too_large(),
             Err(ServiceError::McpError(error)) => Outcome::Completed(Unscreened::error(&error)),
             Err(error) => {
                 let error = UpstreamError::from(Box::new(error));
