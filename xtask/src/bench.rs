@@ -4,9 +4,10 @@ use crate::binary;
 use crate::python::{self, Outcome, Venv};
 
 /// Built by one cargo command, so that they share their dependencies.
-const PROGRAMS: [[&str; 2]; 3] = [
+const PROGRAMS: [[&str; 2]; 4] = [
     ["--package=mcpguard", "--bin=mcpguard"],
     ["--package=device-sim", "--example=fleet"],
+    ["--package=host-wrapper", "--example=echo_server"],
     ["--package=nornir-cli-defaults", "--example=time_guards"],
 ];
 

@@ -13,6 +13,7 @@ NORFAB_EXTRAS = "nornirservice,fastmcpservice,fakenosservice,nfcli"
 OLD_NORFAB_VERSION = "0.22.7"
 MCP_CLIENTS = ("1.30.0", "2.4.0")
 PYTHON_SERVERS = "2026.10.19"
+FASTMCP = "4.2.12"
 NODE_SERVERS = "2026.8.31"
 CONFORMANCE = "0.2.0-alpha.12"
 OLDEST_NODE = 22
@@ -71,6 +72,11 @@ def python_servers() -> Path:
     """Return a python that has the reference git and time servers."""
     servers = (f"mcp-server-{name}=={PYTHON_SERVERS}" for name in ("git", "time"))
     return ensure(f"mcp-servers-{PYTHON_SERVERS}", *servers)
+
+
+def fastmcp() -> Path:
+    """Return a python that has FastMCP, whose proxy the benchmark compares with."""
+    return ensure(f"fastmcp-{FASTMCP}", f"fastmcp=={FASTMCP}")
 
 
 def node() -> Path:
