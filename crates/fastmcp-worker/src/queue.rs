@@ -13,10 +13,13 @@ use tokio::sync::{OwnedRwLockReadGuard, OwnedRwLockWriteGuard, RwLock};
 /// It is sorted, so all jobs take their locks in one order and cannot deadlock.
 pub(crate) type Claim = BTreeMap<String, Option<BTreeSet<String>>>;
 
+/// A worker, and one of its hosts or (`None`) the worker as a whole.
+type LockName = (String, Option<String>);
+
 /// A fair lock for each worker and each of its hosts, alive only while in use.
 #[derive(Debug, Default)]
 pub(crate) struct HostQueue {
-    locks: Mutex<HashMap<(String, Option<String>), Weak<RwLock<()>>>>,
+    locks: Mutex<HashMap<LockName, Weak<RwLock<()>>>>,
 }
 
 /// A granted claim.
