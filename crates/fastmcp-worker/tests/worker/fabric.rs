@@ -39,6 +39,7 @@ pub(crate) struct Member {
 
 /// What becomes of the next jobs.
 #[derive(Clone, Default)]
+#[expect(clippy::large_enum_variant, reason = "a test holds only one")]
 pub(crate) enum Reply {
     /// Each worker returns the job's arguments.
     #[default]
