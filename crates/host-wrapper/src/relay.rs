@@ -231,10 +231,9 @@ impl Relay {
                 let error = UpstreamError::from(Box::new(error));
                 tracing::warn!("server '{}': {error}", route.upstream.server.name);
                 route.upstream.doubt();
-                Outcome::Unknown(format!(
-                    "The connection to the server broke, or its answer passed the limit of {} bytes. The proxy's log says more.",
-                    self.max_bytes
-                ))
+                Outcome::Unknown(
+                    "The connection to the server broke. The proxy's log says more.".to_owned(),
+                )
             }
         }
     }

@@ -212,7 +212,7 @@ impl std::fmt::Debug for Server {
 }
 
 /// Parsing has lowered the host and dropped a default port.
-fn normal_form(url: &Url) -> String {
+pub(crate) fn normal_form(url: &Url) -> String {
     let query = url
         .query()
         .map(|query| format!("?{query}"))

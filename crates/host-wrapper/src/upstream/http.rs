@@ -5,18 +5,20 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::header::{HeaderName, HeaderValue};
-use reqwest::{Client, IntoUrl, Url};
-use rmcp::transport::streamable_http_client::{
-    StreamableHttpClientTransportConfig, StreamableHttpError,
-};
-use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
+use reqwest::redirect::{Action, Attempt, Policy};
+use reqwest::{Client, IntoUrl, StatusCode, Url};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+
+use super::answers::Answering;
+use crate::server::normal_form;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const MAX_CONCURRENT_REQUESTS: usize = 1024;
 
 /// An HTTP client for one MCP server.
 ///
-/// It follows no redirect, which would lead to a server that nobody reviewed, and it reaches
+/// It follows no redirect to another place, where nobody has reviewed the server, and it reaches
 /// loopback directly whatever `HTTP_PROXY` says.
 pub fn http_client(url: impl IntoUrl) -> reqwest::Result<Client> {
     let url = url.into_url()?;
@@ -28,7 +30,7 @@ pub fn http_client(url: impl IntoUrl) -> reqwest::Result<Client> {
     // An error says that the process has chosen a provider already.
     _ = provider.install_default();
     let mut client = Client::builder()
-        .redirect(reqwest::redirect::Policy::none())
+        .redirect(Policy::custom(within_one_identity))
         .connect_timeout(CONNECT_LIMIT);
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback()) {
@@ -41,11 +43,25 @@ pub fn http_client(url: impl IntoUrl) -> reqwest::Result<Client> {
     client.build()
 }
 
+/// Many servers redirect `/mcp` to `/mcp/`, or the other way.
+fn within_one_identity(attempt: Attempt<'_>) -> Action {
+    let keeps_the_body = matches!(
+        attempt.status(),
+        StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+    );
+    match attempt.previous() {
+        [first] if keeps_the_body && normal_form(first) == normal_form(attempt.url()) => {
+            attempt.follow()
+        }
+        _ => attempt.stop(),
+    }
+}
+
 pub(super) fn transport(
     url: &Url,
     headers: &HashMap<HeaderName, HeaderValue>,
     max_bytes: usize,
-) -> reqwest::Result<StreamableHttpClientTransport<Client>> {
+) -> reqwest::Result<StreamableHttpClientTransport<Answering>> {
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
         .custom_headers(headers.clone())
         .max_concurrent_requests(MAX_CONCURRENT_REQUESTS)
@@ -54,14 +70,7 @@ pub(super) fn transport(
         // rmcp would repeat the call, on a new session whose definitions nobody has checked.
         .reinit_on_expired_session(false);
     Ok(StreamableHttpClientTransport::with_client(
-        http_client(url.clone())?,
+        Answering(http_client(url.clone())?),
         config,
     ))
-}
-
-pub(super) fn is_too_large(error: &DynamicTransportError) -> bool {
-    matches!(
-        error.error.downcast_ref(),
-        Some(StreamableHttpError::<reqwest::Error>::ResponseBodyTooLarge { .. })
-    )
 }

@@ -125,7 +125,7 @@ impl LineTransport {
         if let Some(id) =
             id_at_start(start).or_else(|| id_at_end(end).filter(|_| line.starts_with(b"{")))
         {
-            return Some(unreadable(id, MALFORMED));
+            return Some(unreadable(RequestId::Number(id), MALFORMED));
         }
         if !line.is_empty() {
             let text = String::from_utf8_lossy(&line[..line.len().min(4096)]);
@@ -156,7 +156,7 @@ impl Transport<RoleClient> for LineTransport {
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         loop {
-            let too_large = |id| unreadable(id, TOO_LARGE);
+            let too_large = |id| unreadable(RequestId::Number(id), TOO_LARGE);
             let message = match self.lines.next().await? {
                 Line::Whole(line) => self.read(&line),
                 Line::Start(start) => id_at_start(&start).map(too_large),
@@ -186,10 +186,10 @@ fn message(mut value: Value) -> Option<ServerJsonRpcMessage> {
     serde_json::from_value(value).ok()
 }
 
-fn unreadable(id: i64, code: ErrorCode) -> ServerJsonRpcMessage {
+pub(super) fn unreadable(id: RequestId, code: ErrorCode) -> ServerJsonRpcMessage {
     ServerJsonRpcMessage::error(
         ErrorData::new(code, "the answer is malformed or too large", None),
-        Some(RequestId::Number(id)),
+        Some(id),
     )
 }
 

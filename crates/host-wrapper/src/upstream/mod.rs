@@ -1,5 +1,6 @@
 //! One connection to one server, in whichever protocol era it speaks.
 
+mod answers;
 mod calls;
 mod child;
 mod http;
@@ -265,7 +266,6 @@ fn into_value(result: ServerResult) -> Value {
 pub(crate) fn is_too_large(error: &ServiceError) -> bool {
     match error {
         ServiceError::McpError(error) => error.code == lines::TOO_LARGE,
-        ServiceError::TransportSend(error) => http::is_too_large(error),
         other => matches!(other, ServiceError::ResponseTooLarge { .. }),
     }
 }

@@ -133,7 +133,8 @@ impl Service<RoleClient> for Listener {
         let refused = || {
             ErrorData::new(
                 ErrorCode::METHOD_NOT_FOUND,
-                "mcpguard does not pass this request on",
+                "mcpguard does not pass this request on. Sampling and roots are off unless the \
+                 server's entry allows them.",
                 None,
             )
         };

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
-    ContentBlock, DiscoverResult, ErrorData, GetPromptRequestParams, GetPromptResponse,
+    ContentBlock, DiscoverResult, ErrorCode, ErrorData, GetPromptRequestParams, GetPromptResponse,
     Implementation, InitializeRequestParams, InitializeResult, InputResponses, JsonObject,
     ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
     PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, Reference,
@@ -256,7 +256,8 @@ impl<B: Backend> ServerHandler for Handler<B> {
         let exchange = self.exchange(&context, (request.input_responses, request.request_state))?;
         match exchange
             .ask_owner(Method::ReadResource, &request.uri, with_uri(&request.uri))
-            .await?
+            .await
+            .map_err(with_the_older_not_found_code)?
             .1
         {
             ServerResult::ReadResourceResult(result) => Ok(result.into()),
@@ -409,6 +410,19 @@ fn find_prompt<'c, Route>(
                 None,
             )
         })
+}
+
+/// 2026-07-28 reports a missing resource as invalid parameters. rmcp changes the older code into
+/// that for the clients that expect it, but not back.
+fn with_the_older_not_found_code(mut error: ErrorData) -> ErrorData {
+    let names_a_uri = error
+        .data
+        .as_ref()
+        .is_some_and(|data| data["uri"].is_string());
+    if error.code == ErrorCode::INVALID_PARAMS && names_a_uri {
+        error.code = ErrorCode::RESOURCE_NOT_FOUND;
+    }
+    error
 }
 
 /// The gate gives either the method's own result or a request for input.

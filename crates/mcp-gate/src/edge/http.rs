@@ -9,7 +9,7 @@ use bytes::Bytes;
 use gate_store::Tokens;
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
+use hyper::body::{Body, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -28,6 +28,7 @@ use crate::{Backend, Caller, Gate};
 const SESSION_ID: &str = "mcp-session-id";
 const SESSION_IDLE_LIMIT: Duration = Duration::from_secs(3600);
 const HEADER_READ_LIMIT: Duration = Duration::from_secs(120);
+const DRAIN_LIMIT: Duration = Duration::from_secs(10);
 const LOOPBACK_ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
@@ -180,6 +181,9 @@ impl<B: Backend> Router<B> {
         mut request: Request<Incoming>,
         caller: Caller,
     ) -> Result<Response, Denied> {
+        if request.body().size_hint().lower() > MAX_REQUEST_BYTES as u64 {
+            return Err(too_large(request.into_body()));
+        }
         if let Some(session) = request.headers_mut().get_mut(SESSION_ID) {
             let id = session
                 .to_str()
@@ -204,6 +208,18 @@ impl<B: Backend> Router<B> {
         }
         Ok(response)
     }
+}
+
+/// Refuses at once, and discards the body for a while: a client that is cut off as it writes sees
+/// a broken pipe, and never the reason.
+fn too_large(mut body: Incoming) -> Denied {
+    let drain = async move { while let Some(Ok(_)) = body.frame().await {} };
+    tokio::spawn(tokio::time::timeout(DRAIN_LIMIT, drain));
+    Denied::new(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        "too_large",
+        format!("a request can have at most {MAX_REQUEST_BYTES} bytes"),
+    )
 }
 
 fn json_response(status: StatusCode, body: &Value) -> Response {
