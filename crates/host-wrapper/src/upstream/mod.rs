@@ -20,6 +20,7 @@ use rmcp::service::{
 use rmcp::transport::Transport;
 use rmcp::{RoleClient, ServiceError};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::calls::{Event, Question, Running, can_answer};
@@ -33,6 +34,8 @@ use crate::{Limits, Server};
 
 /// Long enough for a package manager to download the server.
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(120);
+/// How long rmcp waits for an answer to `server/discover` before it tries the older handshake.
+const PROBE_LIMIT: Duration = Duration::from_secs(10);
 /// For each request that reads definitions.
 const LISTING_LIMIT: Duration = Duration::from_secs(30);
 const MAX_PAGES: usize = 1000;
@@ -101,7 +104,7 @@ pub(crate) struct Handshake {
     listener: Listener,
     hooks: Arc<Hooks>,
     closed: CancellationToken,
-    probes: bool,
+    lifecycle: ClientLifecycleMode,
 }
 
 impl Handshake {
@@ -113,16 +116,9 @@ impl Handshake {
             hooks: self.hooks,
             _closed: self.closed.drop_guard(),
         };
-        let lifecycle = match self.probes {
-            true => ClientLifecycleMode::Auto {
-                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
-                legacy_version: None,
-            },
-            false => ClientLifecycleMode::Initialize,
-        };
         Box::pin(async {
             self.listener
-                .serve_with_lifecycle(transport, lifecycle)
+                .serve_with_lifecycle(transport, self.lifecycle)
                 .await
                 .map_err(Box::new)
         })
@@ -136,14 +132,26 @@ impl Connection {
         limits: &Limits,
         hooks: &Arc<Hooks>,
     ) -> Result<Self, UpstreamError> {
+        let attempt = |lifecycle| Self::attempt(server, limits, hooks, lifecycle);
         let opening = async {
-            match Self::attempt(server, limits, hooks, true).await {
-                // Some older servers die of a request that they do not know.
-                Err(UpstreamError::Handshake(_)) => {
-                    Self::attempt(server, limits, hooks, false).await
-                }
-                opened => opened,
+            let (started, modern) = (Instant::now(), || vec![ProtocolVersion::V_2026_07_28]);
+            let mut opened = attempt(ClientLifecycleMode::Auto {
+                preferred_versions: modern(),
+                legacy_version: None,
+            })
+            .await;
+            // rmcp has taken a server that starts slowly for an older one.
+            if matches!(opened, Err(UpstreamError::Handshake(_)))
+                && started.elapsed() >= PROBE_LIMIT
+            {
+                let preferred_versions = modern();
+                opened = attempt(ClientLifecycleMode::Discover { preferred_versions }).await;
             }
+            // Some older servers die of a request that they do not know.
+            if matches!(opened, Err(UpstreamError::Handshake(_))) {
+                opened = attempt(ClientLifecycleMode::Initialize).await;
+            }
+            opened
         };
         tokio::time::timeout(HANDSHAKE_LIMIT, opening)
             .await
@@ -154,7 +162,7 @@ impl Connection {
         server: &Server,
         limits: &Limits,
         hooks: &Arc<Hooks>,
-        probes: bool,
+        lifecycle: ClientLifecycleMode,
     ) -> Result<Self, UpstreamError> {
         let (calls, closed) = (Arc::<calls::Calls>::default(), CancellationToken::new());
         let listener = Listener {
@@ -165,7 +173,7 @@ impl Connection {
             listener,
             hooks: Arc::clone(hooks),
             closed: closed.clone(),
-            probes,
+            lifecycle,
         };
         let (connecting, processes) = match &server.source {
             Source::Command(command) => {
