@@ -26,9 +26,9 @@ IDENTITY = {"name": "scripted", "version": "1"}
 CAPABILITIES = {
     "tools": {"listChanged": True},
     "prompts": {"listChanged": True},
-    "resources": {"listChanged": True, "subscribe": True},
     "completions": {},
 }
+RESOURCES = {"resources": {"listChanged": True, "subscribe": True}}
 
 
 class Server:
@@ -139,7 +139,9 @@ class Server:
         if self.era == NEW:
             _check_meta(request)
         params = request.params
-        about = {"capabilities": CAPABILITIES}
+        about = {
+            "capabilities": CAPABILITIES | (RESOURCES if self.resources | self.templates else {})
+        }
         instructions = {"instructions": self.instructions} if self.instructions else {}
 
         match request.method, self.era == NEW:

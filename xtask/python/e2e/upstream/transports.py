@@ -30,6 +30,8 @@ class Upstream(Server):
         self.banner = ""
         """A line that it prints before each message over stdio."""
         self.json_type = "application/json"
+        self.moved_to = ""
+        """Where requests for `/mcp` are redirected."""
         self.starts: list[Json] = []
         """The `pid`, `folder`, `environment` and `time` of each child process."""
         self.http_sessions: dict[str, Session] = {}
@@ -152,7 +154,9 @@ class _Http(BaseHTTPRequestHandler):
     def find_session(self, method: str | None) -> Session | None:
         """Refuses the request if it can have none."""
         upstream, given = self.server.upstream, self.headers.get("Mcp-Session-Id")
-        if urlsplit(f"//{self.headers['Host']}").hostname not in ("127.0.0.1", "localhost"):
+        if upstream.moved_to and self.path == "/mcp":
+            self.write_head(307, {"Location": upstream.moved_to, "Content-Length": "0"})
+        elif urlsplit(f"//{self.headers['Host']}").hostname not in ("127.0.0.1", "localhost"):
             self.reply(403)
         elif upstream.era != NEW and method == "initialize":
             self.session_id = uuid.uuid4().hex

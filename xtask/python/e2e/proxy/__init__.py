@@ -1,0 +1,1 @@
+"""Tests of `mcpguard proxy` and the commands around it. `rig` sets the scene for them."""
