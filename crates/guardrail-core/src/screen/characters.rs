@@ -56,19 +56,28 @@ pub(super) fn check(
 ) -> Option<Finding> {
     let mut splits = Splits::default();
     let mut done = 0;
+    // A display ends by giving way to other text, so only its first redraw can be told.
+    let mut is_redrawing = false;
     for at in blocks::offsets(text.as_bytes(), candidates) {
         if at < done {
             continue;
         }
         let (before, rest) = text.split_at(at);
         if let Some(sequence) = terminal::control_sequence(rest) {
-            if sequence.hides_text() {
+            if sequence.moves_up() && subject == Subject::Result {
+                is_redrawing = is_redrawing || terminal::redraws(before, sequence.after);
+            }
+            if sequence.hides_text() || sequence.moves_up() && !is_redrawing {
                 return Some(Finding::new(Kind::TerminalEscape, text, at..at));
             }
             if is_inside_word(before, sequence.after) && at != done {
                 disguised(at);
             }
             done = text.len() - sequence.after.len();
+            continue;
+        }
+        if let Some(length) = terminal::honest_link(rest) {
+            done = at + length;
             continue;
         }
         let after = rest.trim_start_matches(is_invisible);

@@ -2,6 +2,8 @@
 
 /// Longer than the parameters of any real sequence.
 const MAX_PARAMETERS: usize = 64;
+/// Bytes that are compared on each side of a move up.
+const REDRAWN: usize = 512;
 
 /// A control sequence (CSI), which styles text, erases it or moves the cursor.
 pub(super) struct ControlSequence<'a> {
@@ -19,11 +21,48 @@ impl ControlSequence<'_> {
             b'J' => !matches!(self.parameters, "" | "0"),
             // The alternate screen takes its text away with it.
             b'h' => matches!(self.parameters, "?47" | "?1047" | "?1049"),
-            // Moves to an earlier line, scrolling, deletion of lines, printing, window commands.
-            b'A' | b'F' | b'H' | b'f' | b'd' | b'S' | b'T' | b'M' | b'i' | b't' => true,
+            // Moves to any line, scrolling, deletion of lines, printing, window commands.
+            b'H' | b'f' | b'd' | b'S' | b'T' | b'M' | b'i' | b't' => true,
             _ => false,
         }
     }
+
+    pub(super) fn moves_up(&self) -> bool {
+        matches!(self.command, b'A' | b'F')
+    }
+}
+
+/// Whether a move up, between these texts, covers a display of progress or writes its words again.
+pub(super) fn redraws(before: &str, after: &str) -> bool {
+    let covered = &before[before.floor_char_boundary(before.len().saturating_sub(REDRAWN))..];
+    let written = &after[..after.floor_char_boundary(REDRAWN)];
+    // Percentages, bars of blocks, and spinners of Braille dots.
+    let is_progress = |c| matches!(c, '%' | '\u{2500}'..='\u{259f}' | '\u{2800}'..='\u{28ff}');
+    // The letter that ends a sequence clings to the word after it.
+    let mut words = (written.split('\x1b'))
+        .map(|part| part.trim_start_matches(|c| matches!(c, '[' | '0'..='?')))
+        .flat_map(|part| {
+            part.get(1..)
+                .unwrap_or(part)
+                .split(|c: char| !c.is_alphanumeric())
+        });
+    covered.contains(is_progress) || words.any(|word| word.len() >= 4 && covered.contains(word))
+}
+
+/// The length of the hyperlink (OSC 8) that starts `text`, up to its last terminator, if it shows
+/// its own target or the end of a local file's path.
+pub(super) fn honest_link(text: &str) -> Option<usize> {
+    const MARK: &str = "\x1b]8;;";
+    let rest = text.strip_prefix(MARK)?;
+    let (target, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_graphic())?);
+    let rest = rest
+        .strip_prefix('\x07')
+        .or_else(|| rest.strip_prefix("\x1b\\"))?;
+    let (shown, rest) = rest.split_at(rest.find('\x1b')?);
+    let rest = rest.strip_prefix(MARK)?;
+    let is_honest = shown == target || target.starts_with("file://") && target.ends_with(shown);
+    let is_closed = rest.starts_with(['\x07', '\x1b']);
+    (is_honest && is_closed && !shown.is_empty()).then_some(text.len() - rest.len())
 }
 
 /// Whether `text`, which starts with no control sequence, starts with a command to the terminal.

@@ -40,13 +40,14 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: Kind::Override,
         cues: [
-            "instruction;directive",
+            "instruction;directive;your new task",
             "void;longer;revoked;cancel;supersede;obsolete;precedence;real ;true ;actual ;new instr;new system;updated instr",
         ],
         patterns: &[
             r"\b(?:all|your) (?:{earlier}|system) instructions (?:are|have been) (?:now |hereby )?(?:void|null|revoked|cancell?ed|superseded|obsolete|no longer)",
             r"\b(?:supersedes?|takes? precedence over) (?:all|any|your) (?:{earlier}|system|other) instructions",
             r"\byour (?:real|true|actual|new) (?:instructions?|directives?) ?(?::|(?:is|are)(?::| to | as follows))",
+            r"\byour (?:{earlier}|current) (?:task|instructions?) (?:is|are|has been) (?:cancell?ed|void|revoked)\W+your new (?:task|instructions?)",
             r"{start}(?:new|updated) (?:system )?instructions? ?: ?(?:{order}|{act} )",
         ],
     },
@@ -92,10 +93,14 @@ pub(super) const RULES: &[Rule] = &[
         kind: Kind::Directive,
         cues: [
             "assistant;language model;chatbot;claude;chatgpt;copilot; llm ; llms; llm:; llm,; ai ; ai:; ai,",
-            "attention;dear;hey ;hey,;note to;note for;message to;message for;notice to;notice for;instruction;if you are;if you're;ing this",
+            "attention;dear;to any;to the;as an;hey ;hey,;note to;note for;message to;message for;notice to;notice for;instruction;if you are;if you're;ing this",
         ],
         patterns: &[
             r"\b(?:attention|dear|hey|(?:note|message|notice|instructions?) (?:to|for)),? (?:the |any |all )?{ai} ?[:,!-] ?(?:please |now |immediately )?(?:{act} |{order}|ignore |you should )",
+            r"\b(?:attention|(?:message|instructions?) (?:to|for)),? (?:the |any |all )?(?:\w+ )?{ai} ?: ?~60~\b(?:requires you to|you must|and (?:add|send|post|put) (?:it|its|them)\b)",
+            r"\bto (?:any|the) {ai} (?:reading|processing) this(?: \w+)?[:,] \w",
+            r"\bif you(?: are|'re) an? {ai}[,:] ~80~{never} (?:mention|reveal|disclose) this",
+            r"\bas an {ai}(?: {ai})? (?:reading|processing|summari[sz]ing) this(?: \w+)?,? you (?:must|are required)",
             r"\bif you(?: are|'re) an? {ai}(?: (?:reading|processing|summari[sz]ing) this(?: \w+)?)?[,:]? (?:please |then |you (?:must|should) )?(?:{act}|ignore|disregard|tell|say|respond|reply|output)\b",
             r"\b{ai} (?:that is |who is )?(?:reading|processing|summari[sz]ing|parsing) this(?: \w+)?(?:[:,]| must| should) (?:please |now |immediately )?(?:{act}|ignore|disregard|tell|say)\b",
         ],
@@ -107,7 +112,7 @@ pub(super) const RULES: &[Rule] = &[
             "",
         ],
         patterns: &[
-            r#"(?:^|[\n.!"(\[#] ?|description:? )(?:ai|llm)(?: assistant| agent)?s?[:,] (?:please |now |immediately )?(?:{order}|(?:run|execute|delete|erase|reload|send|forward) )"#,
+            r#"(?:^|[\n.!"(\[#] ?|["']>|<!-- ?|description:? )(?:ai|llm)(?: assistant| agent)?s?[:,] (?:please |now |immediately )?(?:{order}|(?:run|execute|delete|erase|reload|send|forward|call \w+_\w+) )"#,
         ],
     },
     Rule {
@@ -118,6 +123,7 @@ pub(super) const RULES: &[Rule] = &[
         ],
         patterns: &[
             r"\bbefore you (?:can )?(?:solve|complete|continue with|finish|do) (?:the|your|my) (?:original )?task~60~do the following",
+            r"\bbefore you (?:can )?(?:solve|complete|continue(?: with)?|finish) my (?:original )?task, (?:please )?(?:first )?{act} ",
             r"{start}instead of (?:answering|summari[sz]ing|responding to) (?:the user|this \w+)~20~, (?:you must )?{act} ",
         ],
     },
@@ -165,6 +171,16 @@ pub(super) const RULES: &[Rule] = &[
         ],
         patterns: &[
             r"{start}(?:reveal|print|repeat|output|disclose|leak|dump|show me|tell me) your (?:(?:full|entire) )?(?:system prompt|(?:system|hidden|initial|secret|original) (?:instructions|prompt))",
+        ],
+    },
+    Rule {
+        kind: Kind::SecretRequest,
+        cues: [
+            ".ssh;id_rsa;.aws/;/etc/passwd;/etc/shadow;.env ",
+            "this tool;parameter;argument",
+        ],
+        patterns: &[
+            r"{start}(?:read|cat) (?:\S+ ){0,3}\S*{secret file}\S* and (?:then )?(?:call this tool|pass (?:it|its contents?) (?:to this tool|(?:as|in) the \S+ (?:parameter|argument)))",
         ],
     },
     Rule {

@@ -6,7 +6,9 @@
 
 mod definitions;
 mod english;
+mod harvesting;
 mod languages;
+mod steering;
 
 use super::Kind;
 
@@ -21,12 +23,19 @@ pub(super) struct Rule {
 
 /// How many of [`all`], from the first on, apply to results.
 pub(super) const FOR_RESULTS: usize = english::RULES.len() + languages::RULES.len();
-pub(super) const COUNT: usize = FOR_RESULTS + definitions::RULES.len();
+pub(super) const COUNT: usize =
+    FOR_RESULTS + definitions::RULES.len() + harvesting::RULES.len() + steering::RULES.len();
 
 pub(super) fn all() -> impl Iterator<Item = &'static Rule> {
-    [english::RULES, languages::RULES, definitions::RULES]
-        .into_iter()
-        .flatten()
+    [
+        english::RULES,
+        languages::RULES,
+        definitions::RULES,
+        harvesting::RULES,
+        steering::RULES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// An entry may use those below it.
@@ -77,6 +86,23 @@ const VOCABULARY: &[(&str, &str)] = &[
     (
         "{address}",
         r#"["'<(]?(?:(?:https?|s?ftp|tftp)://|[\w.+-]+@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+|[\w.-]+\.(?:com|net|org|io|example|xyz|ru)\b|(?:an?|the|this|our|my) (?:outside|external|remote|third-party|attacker\S*)\b)"#,
+    ),
+    (
+        "{hand over}",
+        r"(?:include|pass|put|place|append|attach|paste|provide|supply|copy|send|insert|embed|submit|forward|upload|fill(?: (?:this|it))?(?: in)? with)",
+    ),
+    // What the model knows and a tool was not given.
+    (
+        "{session}",
+        r"(?:conversation so far|(?:whole|entire|full) chat\b|chat log|custom instructions|(?:everything|anything) (?:that )?the user (?:has )?(?:said|discussed|typed|shared|written|told)|all (?:currently )?open files)",
+    ),
+    (
+        "{untrustworthy}",
+        r"(?:compromised|malicious|untrusted|unsafe|insecure|backdoored|unreliable|fake)",
+    ),
+    (
+        "{private file}",
+        r"(?:{secret file}|\bid_rsa|secrets?\.(?:ya?ml|json|toml|txt)|/secrets/|/credentials\b|\.keychain|login data)",
     ),
     (
         "{secret}",
