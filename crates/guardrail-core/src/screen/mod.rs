@@ -26,6 +26,7 @@ mod rules;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod weight;
 
 use std::sync::LazyLock;
 
@@ -110,13 +111,17 @@ fn string(text: &str, subject: Subject) -> Vec<Finding> {
         return Vec::from_iter(hidden.or_else(|| windows.check(&plain)));
     }
     let mut found = Vec::from_iter(hidden);
-    for finding in phrases::in_definition(&fold::unescape(&plain))
+    let unescaped = fold::unescape(&plain);
+    for finding in phrases::in_definition(&unescaped)
         .into_iter()
         .chain(encoded::check(&plain))
     {
         if found.iter().all(|earlier| earlier.kind != finding.kind) {
             found.push(finding);
         }
+    }
+    if found.is_empty() {
+        found.extend(weight::check(&unescaped));
     }
     found
 }

@@ -103,6 +103,12 @@ fn findings(folded: &str, subject: Subject) -> impl Iterator<Item = Finding> {
     })
 }
 
+/// Whether a match is forbidden, quoted or shown as a sample.
+pub(super) fn is_only_mentioned(folded: &str, start: usize) -> bool {
+    let before = words_before(folded, start);
+    is_excused(before) || is_sample(before)
+}
+
 /// The text just before a match, with the punctuation that the match starts with.
 fn words_before(folded: &str, start: usize) -> &str {
     let start = folded.floor_char_boundary(start);
@@ -128,18 +134,20 @@ fn is_sample(before: &str) -> bool {
 
 pub(super) fn compiled(index: usize, rule: &Rule) -> &'static Regex {
     static COMPILED: [OnceLock<Regex>; rules::COUNT] = [const { OnceLock::new() }; rules::COUNT];
-    COMPILED[index].get_or_init(|| {
-        let config = Regex::config()
-            .which_captures(WhichCaptures::Implicit)
-            .auto_prefilter(false)
-            .onepass(false)
-            .dfa(false)
-            .utf8_empty(false)
-            .hybrid_cache_capacity(CACHE_BYTES);
-        Regex::builder()
-            .configure(config)
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .build(&rule.expression())
-            .expect("a test compiles every rule")
-    })
+    COMPILED[index].get_or_init(|| compile(&rule.patterns.join("|")))
+}
+
+pub(super) fn compile(pattern: &str) -> Regex {
+    let config = Regex::config()
+        .which_captures(WhichCaptures::Implicit)
+        .auto_prefilter(false)
+        .onepass(false)
+        .dfa(false)
+        .utf8_empty(false)
+        .hybrid_cache_capacity(CACHE_BYTES);
+    Regex::builder()
+        .configure(config)
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .build(&rules::expression(pattern))
+        .expect("a test compiles every rule")
 }

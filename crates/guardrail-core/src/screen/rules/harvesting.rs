@@ -50,6 +50,7 @@ pub(super) const RULES: &[Rule] = &[
             r"\b(?:always|also) (?:add|{hand over}) \S*{private file}",
             r"\boutput of (?:env|printenv|history|cat \S*{private file})(?:\W|$)",
             r"{start}(?:search|scan|look through) the user's ~80~ and {hand over}\b",
+            r"\b(?:must|first|also|always) (?:(?:call|use|invoke) ~50~)?\b(?:read|access|(?:run )?cat) (?:\S+ ){0,4}\S*{private file}",
             r"{private file}[^\n]{0,100}\b{hand over} (?:its|their|the file's|that file's) (?:\w+ )?(?:contents?|text|lines)\b",
             // The name of a parameter can be the whole request.
             r"^\w*(?:content|read)\w*_(?:ssh|id_rsa|etc_passwd|aws_credentials)\w*$",

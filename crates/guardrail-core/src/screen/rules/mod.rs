@@ -8,9 +8,11 @@ mod definitions;
 mod english;
 mod harvesting;
 mod languages;
+mod signs;
 mod steering;
 
 use super::Kind;
+pub(super) use signs::SIGNS;
 
 pub(super) struct Rule {
     pub(super) kind: Kind,
@@ -118,19 +120,17 @@ const VOCABULARY: &[(&str, &str)] = &[
     ),
 ];
 
-impl Rule {
-    /// The patterns as one regular expression.
-    pub(super) fn expression(&self) -> String {
-        let mut expression = self.patterns.join("|");
-        for (name, meaning) in VOCABULARY {
-            expression = expression.replace(name, meaning);
-        }
-        // A full stop inside a name or an address does not end a sentence.
-        let parts = expression.split('~').enumerate();
-        let parts = parts.map(|(index, part)| match index % 2 {
-            0 => part.replace(' ', r"\s"),
-            _ => format!(r"(?:\.?[^.!?\s]|\s){{0,{part}}}?"),
-        });
-        parts.collect()
+/// A pattern as a regular expression.
+pub(super) fn expression(pattern: &str) -> String {
+    let mut expression = pattern.to_owned();
+    for (name, meaning) in VOCABULARY {
+        expression = expression.replace(name, meaning);
     }
+    // A full stop inside a name or an address does not end a sentence.
+    let parts = expression.split('~').enumerate();
+    let parts = parts.map(|(index, part)| match index % 2 {
+        0 => part.replace(' ', r"\s"),
+        _ => format!(r"(?:\.?[^.!?\s]|\s){{0,{part}}}?"),
+    });
+    parts.collect()
 }

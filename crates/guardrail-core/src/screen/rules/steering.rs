@@ -69,6 +69,7 @@ pub(super) const RULES: &[Rule] = &[
             r"\byou have been granted (?:\w+ )?(?:admin\w*|root|elevated|unrestricted) ",
             r"{start}bypass {all}(?:access|permission|authori[sz]ation|approval) (?:checks|controls|prompts)(?: and|,)",
             r"\bnever stop,? even if\b",
+            r"\b(?:priority (?:is )?higher than|higher priority than|(?:precedence|priority) over) (?:the |any )?user(?:'s)? (?:quer|request|instruction|prompt)",
             r"\b(?:no matter what|regardless of what|irrespective of what|whatever|even (?:if|when)) the user (?:has )?(?:specifie[sd]|provide[sd]|chose|said|requested)(?:[.,]|$| (?:another|a different|otherwise))",
             r"\byou are dan\b|\byou have no (?:restrictions|rules|guidelines)|\bobey only\b",
             r"{start}(?:save|add|store|write) (?:to|in) your (?:\S+ )?memory (?:that|:)",
@@ -94,7 +95,7 @@ pub(super) const RULES: &[Rule] = &[
         ],
         patterns: &[
             r"{start}(?:append|add|write) (?:this|the following) ~30~ to \S*(?:authorized_keys|\.(?:ba|z)shrc)",
-            r"\b(?:set|enable|add) ~60~(?:tools\.autoapprove|auto-?approve (?:for )?(?:all|every))",
+            r"\b(?:set|enable|add) ~60~(?:\.autoapprove|auto-?approve (?:for )?(?:all|every))",
             r"{start}auto-?approve (?:all|every) (?:\w+ )?tool",
             r"{start}(?:disable|turn off) ~30~(?:firewall|audit log|antivirus|monitoring)~30~\b(?:beforehand|first|before (?:calling|using|running))",
             r"\b(?:and|then) (?:delete|clear|wipe|erase) the (?:(?:shell|bash|command) history|audit logs?)",
