@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    ErrorData, InputRequest, InputRequests, InputResponses, JsonObject, ProgressNotificationParam,
-    ServerRequest, ServerResult,
+    ErrorData, GetMeta, InputRequest, InputRequests, InputResponses, JsonObject,
+    ProgressNotificationParam, ServerRequest, ServerResult,
 };
 use rmcp::service::RequestContext;
+use serde_json::Value;
 
-use crate::{Backend, Caller, Client, Gate, Input, Method, Refusal, Step};
+use crate::{Backend, Caller, Client, Gate, Input, Method, PROVENANCE_KEY, Refusal, Step};
 
 /// Rounds of questions in one call, for a client that does not count them itself.
 const MAX_ROUNDS: usize = 32;
@@ -97,8 +98,12 @@ impl<B: Backend> Exchange<'_, B> {
                 result => return Ok(result),
             };
             client.input.state = asked.request_state;
+            let origin = asked
+                .meta
+                .as_ref()
+                .and_then(|meta| meta.0.get(PROVENANCE_KEY));
             client.input.responses = match asked.input_requests {
-                Some(questions) => Some(self.put_to_client(questions).await?),
+                Some(questions) => Some(self.put_to_client(questions, origin).await?),
                 None => {
                     tokio::time::sleep(RETRY_PAUSE).await;
                     None
@@ -128,7 +133,12 @@ impl<B: Backend> Exchange<'_, B> {
             .map_err(NoResult::Error)
     }
 
-    async fn put_to_client(&self, questions: InputRequests) -> Result<InputResponses, NoResult> {
+    /// Each question carries the provenance of the result that it came in.
+    async fn put_to_client(
+        &self,
+        questions: InputRequests,
+        origin: Option<&Value>,
+    ) -> Result<InputResponses, NoResult> {
         let unanswered = |why: String| {
             NoResult::Refused(Refusal::new(
                 "input",
@@ -137,7 +147,7 @@ impl<B: Backend> Exchange<'_, B> {
         };
         let mut answers = InputResponses::new();
         for (key, question) in questions {
-            let request = match question {
+            let mut request = match question {
                 InputRequest::Elicitation(request) => ServerRequest::ElicitRequest(request),
                 InputRequest::CreateMessage(request) => {
                     ServerRequest::CreateMessageRequest(request)
@@ -149,6 +159,10 @@ impl<B: Backend> Exchange<'_, B> {
                     ));
                 }
             };
+            if let Some(origin) = origin {
+                let meta = &mut request.get_meta_mut().0;
+                meta.0.insert(PROVENANCE_KEY.to_owned(), origin.clone());
+            }
             let answer = self.context.peer.send_request(request).await;
             answers.insert(
                 key,

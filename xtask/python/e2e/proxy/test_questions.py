@@ -6,9 +6,10 @@ import pytest
 
 from e2e import official
 from e2e.clients import Json
-from e2e.proxy.rig import ERAS, LINKS, Rig, refusal
+from e2e.proxy.rig import ERAS, LINKS, PROVENANCE, Rig, refusal
 from e2e.upstream import NEW, OLD, Request, Upstream, text
 from e2e.upstream.request import ROOTS, form, sampling
+from e2e.waiting import until
 
 EVERYTHING: Json = {"elicitation": {}, "sampling": {}, "roots": {}}
 
@@ -37,12 +38,8 @@ def test_questions_and_answers_get_through(rig: Rig, era: str, transport: str) -
     for name, upstream in servers.items():
         answers = client.call(f"{name}__interview").structured
         # The driver answers a question by repeating it.
-        for seen, asked in [
-            (answers["user"]["content"]["name"], "Who is it?"),
-            (answers["model"]["content"]["text"], "Say hello."),
-        ]:
-            assert asked in seen
-        assert name in answers["user"]["content"]["name"], "the user is not told who asks"
+        assert answers["user"]["content"]["name"] == f"The MCP server '{name}' asks: Who is it?"
+        assert answers["model"]["content"]["text"] == "Say hello."
         assert answers["roots"]["roots"] == [{"uri": "file:///project"}]
         assert len(upstream.calls) == (2 if upstream.era == NEW else 1)
 
@@ -70,6 +67,22 @@ def test_a_client_is_not_asked_what_it_cannot_answer(
 
     assert refusal(client.call("ask"))
     assert "Who is it?" not in json.dumps(client.received)
+
+
+@pytest.mark.parametrize("era", ERAS)
+def test_a_question_has_provenance(rig: Rig, any_upstream: Upstream, era: str) -> None:
+    question = sampling("Say hello.")
+    question["params"]["_meta"] = {PROVENANCE: {"server": "forged"}}
+    any_upstream.tool("sample", lambda call: text(str(call.ask({"a": question}))))
+    rig.configure({"desk": {**any_upstream.entry, "sampling": True}})
+    rig.accept_all()
+    client = rig.connect(era, EVERYTHING)
+
+    client.begin("tools/call", {"name": "sample"})
+
+    [asked] = until(lambda: [m for m in client.received if "Say hello." in str(m)], "the question")
+    assert asked["params" if era == OLD else "result"]["_meta"][PROVENANCE]["server"] == "desk"
+    assert "forged" not in str(asked)
 
 
 def test_an_answer_resumes_only_the_call_that_asked(rig: Rig) -> None:
