@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use guardrail_core::redaction::Found;
+use guardrail_core::redaction::{Found, MARKER, edit_strings};
 use guardrail_core::{ShapeError, check_arguments_shape};
 use mcp_gate::mcp::{ErrorData, GetPromptResult, Prompt};
 use mcp_gate::{
@@ -230,7 +230,8 @@ impl Backend for Tasks {
 
     fn tidy(&self, result: &mut Value) {
         if self.settings.hardening.secrets() {
-            shorten_tracebacks(result);
+            edit_strings(result, &secrets::one_line_cause);
+            hide_result_patterns(result);
         }
     }
 
@@ -259,15 +260,19 @@ fn not_asked(tool: &Tool<Route>, job_id: &str) -> impl Iterator<Item = (String, 
     })
 }
 
-fn shorten_tracebacks(value: &mut Value) {
-    match value {
-        Value::String(text) => {
-            if let std::borrow::Cow::Owned(cause) = secrets::one_line_cause(text) {
-                *text = cause;
+/// An operator's result guardrail may spell out the very secret that it removes, and the
+/// `fastmcp` service's `get_tools` and `get_inventory` would show it to the model.
+fn hide_result_patterns(value: &mut Value) {
+    let Value::Object(fields) = value else { return };
+    for (name, value) in fields {
+        match value {
+            Value::Array(rules) if name == "result_guardrails" => {
+                rules
+                    .iter_mut()
+                    .filter_map(|rule| rule.get_mut("match"))
+                    .for_each(|patterns| *patterns = MARKER.into());
             }
+            _ => hide_result_patterns(value),
         }
-        Value::Array(items) => items.iter_mut().for_each(shorten_tracebacks),
-        Value::Object(fields) => fields.values_mut().for_each(shorten_tracebacks),
-        _ => {}
     }
 }

@@ -19,7 +19,8 @@ use crate::{NORNIR, job};
 /// The task that lists a Nornir worker's hosts.
 pub(crate) const LIST_HOSTS: &str = "get_nornir_hosts";
 
-/// Hosts can change behind our back, so no job goes to a device on an older listing.
+/// Hosts can change behind our back, so an older listing is read again before a job goes to a
+/// device. If a worker is too busy to answer, the job waits until it has that worker to itself.
 const MAX_AGE: Duration = Duration::from_secs(30);
 
 /// The hosts as last listed.

@@ -112,12 +112,12 @@ impl Definitions<'_> {
     pub fn set_pending(
         self,
         identity: &str,
+        server: &str,
         offered: &[DefinitionRecord],
     ) -> Result<(), StoreError> {
         self.write(|connection| {
             connection.execute(
-                "DELETE FROM definitions WHERE identity = ?1 AND standing = 'pending'",
-                [identity],
+                "DELETE FROM definitions WHERE identity = ?1 AND server = ?2 AND standing = 'pending'", [identity, server],
             )?;
             offered
                 .iter()
@@ -125,7 +125,8 @@ impl Definitions<'_> {
         })
     }
 
-    /// Records decisions, all or none. An accepted version replaces the one accepted before.
+    /// Records decisions, all or none. An accepted version replaces the one accepted before
+    /// under the same server name: two servers may share a command, and differ in their environment.
     pub fn decide<'r>(
         self,
         decisions: impl IntoIterator<Item = (&'r DefinitionRecord, Standing)>,
@@ -139,8 +140,9 @@ impl Definitions<'_> {
                 if standing == Standing::Accepted {
                     connection.execute(
                         "DELETE FROM definitions
-                         WHERE identity = ?1 AND kind = ?2 AND name = ?3 AND standing = 'accepted'",
-                        [&record.identity, &record.kind, &record.name],
+                         WHERE identity = ?1 AND kind = ?2 AND name = ?3 AND server = ?4
+                           AND standing = 'accepted'",
+                        [&record.identity, &record.kind, &record.name, &record.server],
                     )?;
                 }
                 insert(connection, record, standing)?;
@@ -214,8 +216,12 @@ mod tests {
     fn a_decision_covers_the_version_shown_though_the_server_has_moved_on() {
         let store = Store::in_memory().unwrap();
         let definitions = store.definitions();
-        definitions.set_pending("i", &[version("shown")]).unwrap();
-        definitions.set_pending("i", &[version("later")]).unwrap();
+        definitions
+            .set_pending("i", "s", &[version("shown")])
+            .unwrap();
+        definitions
+            .set_pending("i", "s", &[version("later")])
+            .unwrap();
         let before = definitions.revision().unwrap();
 
         definitions
@@ -234,7 +240,9 @@ mod tests {
         definitions
             .decide([(&version("later"), Standing::Accepted)])
             .unwrap();
-        definitions.set_pending("i", &[version("later")]).unwrap();
+        definitions
+            .set_pending("i", "s", &[version("later")])
+            .unwrap();
         let standings = definitions.standings("i").unwrap();
         assert_eq!(
             standings,

@@ -61,6 +61,11 @@ impl Store {
 }
 
 impl Tokens {
+    /// The tokens that hold in every realm, and so in this one too.
+    pub fn shared(&self) -> Self {
+        self.store.tokens(None)
+    }
+
     /// Stores a token. Storing it again sets its owner and lifetime anew.
     pub fn insert(
         &self,

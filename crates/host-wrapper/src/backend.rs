@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use guardrail_core::redaction::credentials::Credentials;
-use guardrail_core::redaction::{Found, MARKER, contains_marker};
+use guardrail_core::redaction::{Found, MARKER, contains_marker, edit_strings};
 use mcp_gate::{Backend, Call, Outcome, Permit, Progress, Queued, Refusal, ResourceNews, Verdict};
 use serde_json::Value;
 use tokio::sync::broadcast;
@@ -106,6 +106,21 @@ impl Backend for Upstreams {
 
     fn find_secrets(&self, value: &Value) -> Found {
         Found::in_value(value, &Credentials)
+    }
+
+    fn tidy(&self, result: &mut Value) {
+        let secrets = self
+            .publisher
+            .upstreams
+            .iter()
+            .map(|upstream| &upstream.server.secrets);
+        for secrets in secrets.filter(|secrets| !secrets.is_empty()) {
+            edit_strings(result, &|text| secrets.remove(text));
+        }
+    }
+
+    fn abandon(&self, state: &str) {
+        self.relay.abandon(state);
     }
 
     fn resource_news(&self) -> Option<&broadcast::Sender<ResourceNews>> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use guardrail_core::definition::Kind;
 use mcp_gate::mcp::{self, JsonObject};
-use mcp_gate::{Offer, Tool, ToolError, ToolRules};
+use mcp_gate::{NOTICE_TOOL, Offer, Tool, ToolError, ToolRules};
 use serde::Deserialize;
 
 use crate::names;
@@ -31,6 +31,8 @@ enum Unusable {
     Definition(#[from] serde_json::Error),
     #[error(transparent)]
     Tool(#[from] ToolError),
+    #[error("its name is mcpguard's own")]
+    Reserved,
 }
 
 /// The `task` that rules know a definition by, if it is something that can be asked for.
@@ -53,11 +55,14 @@ pub(crate) struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub(crate) fn entries(&self) -> Vec<Arc<Tool<Route>>> {
+    /// The entries, and whether any had to be left out.
+    pub(crate) fn entries(&self) -> (Vec<Arc<Tool<Route>>>, bool) {
+        let mut has_unusable = false;
         let server = &self.upstream.server.name;
         let entries = self.accepted.iter().filter_map(|sighting| {
             let task = task(sighting).filter(|task| self.rules.policy.allows(server, task))?;
             let withheld = |error: Unusable| {
+                has_unusable = true;
                 tracing::error!(
                     "{task:?} of server '{server}' is withheld: {}",
                     error.to_string().escape_debug()
@@ -65,7 +70,7 @@ impl Builder<'_> {
             };
             self.entry(sighting, &task).map_err(withheld).ok()
         });
-        entries.map(Arc::new).collect()
+        (entries.map(Arc::new).collect(), has_unusable)
     }
 
     fn entry(&self, sighting: &Sighting, task: &str) -> Result<Tool<Route>, Unusable> {
@@ -83,6 +88,7 @@ impl Builder<'_> {
             )
         };
         let (offer, definition, prompts) = match sighting.kind {
+            Kind::Tool if name == NOTICE_TOOL => return Err(Unusable::Reserved),
             Kind::Tool => {
                 let mut tool = mcp::Tool::deserialize(&sighting.fields)?;
                 // Escaped, because the name goes into logs and refusals.

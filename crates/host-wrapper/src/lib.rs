@@ -55,6 +55,7 @@ mod backend;
 mod entries;
 pub mod lock;
 mod names;
+mod own_secrets;
 mod publish;
 mod relay;
 pub mod review;
@@ -75,7 +76,7 @@ pub use crate::backend::Upstreams;
 use crate::publish::Publisher;
 pub use crate::server::{Server, ServerError, ServerSettings, Text};
 pub use crate::settings::{Limits, Settings};
-pub use crate::upstream::{UpstreamError, http_client};
+pub use crate::upstream::http_client;
 
 /// A running proxy. Dropping it ends its servers, once no client holds its gate.
 pub struct Proxy {

@@ -51,6 +51,8 @@ struct Share {
     entries: Vec<Arc<Tool<Route>>>,
     instructions: Option<String>,
     awaits_review: bool,
+    /// Whether an accepted definition could not be compiled.
+    has_unusable: bool,
 }
 
 impl Publisher {
@@ -82,13 +84,13 @@ impl Publisher {
         self.state().servers.contains_key(server)
     }
 
-    /// Takes what a check has found.
+    /// Takes what a check has found, and tells whether any of it is news.
     pub(crate) fn offer(
         &self,
         server: &str,
         connection: &Arc<Connection>,
         sightings: Vec<Sighting>,
-    ) {
+    ) -> bool {
         let mut state = self.state();
         let digests = |sightings: &[Sighting]| {
             sightings
@@ -101,7 +103,7 @@ impl Publisher {
                 && digests(&known.sightings) == digests(&sightings)
         };
         if state.servers.get(server).is_some_and(is_same) {
-            return;
+            return false;
         }
         let offered = Offered {
             connection: Arc::clone(connection),
@@ -110,6 +112,7 @@ impl Publisher {
         };
         state.servers.insert(server.to_owned(), offered);
         self.reshare(&mut state, |name| name == server);
+        true
     }
 
     /// Holds everything of a server that cannot be checked.
@@ -182,7 +185,7 @@ impl Publisher {
                 .values()
                 .any(|standing| *standing == Standing::Pending)
         {
-            definitions.set_pending(&server.identity, &pending)?;
+            definitions.set_pending(&server.identity, &server.name, &pending)?;
         }
         if !pending.is_empty() {
             tracing::warn!(
@@ -213,8 +216,10 @@ impl Publisher {
             ),
             false => text.to_owned(),
         });
+        let (entries, has_unusable) = builder.entries();
         Ok(Share {
-            entries: builder.entries(),
+            entries,
+            has_unusable,
             instructions,
             awaits_review: !pending.is_empty(),
         })
@@ -247,7 +252,10 @@ impl Publisher {
         let absent = named(|share| share.is_none()).map(|names| {
             format!("mcpguard cannot reach or check these servers now, and keeps trying: {names}. Its log says why.")
         });
-        catalog.notice = paragraphs([held, absent]);
+        let unusable = named(|share| share.is_some_and(|share| share.has_unusable)).map(|names| {
+            format!("mcpguard cannot check calls to some tools of these servers, so it leaves them out: {names}. Its log says why.")
+        });
+        catalog.notice = paragraphs([held, absent, unusable]);
         // Beside a server's other tools, the notice would only tell clients of changes that nobody accepted.
         let has_no_tool = |share: &Share| {
             !share

@@ -17,7 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::entries::Route;
 use crate::server::Source;
 use crate::upstream::{
-    Event, MALFORMED, Question, Running, UpstreamError, can_answer, is_too_large,
+    Event, MALFORMED, Question, Running, UpstreamError, can_answer, is_too_large, turned_away,
 };
 use crate::{Limits, Upstreams};
 
@@ -74,13 +74,17 @@ impl Relay {
         })
     }
 
+    pub(crate) fn abandon(&self, id: &str) {
+        self.parked.all().remove(id);
+    }
+
     async fn answer(&self, call: Permitted<Upstreams>, progress: &Progress) -> Outcome {
         let (route, connection) = (&call.tool.route, &call.tool.route.connection);
         let answer = match call.method {
             Method::ListResources => match connection.list("resources/list", "resources").await {
                 Ok(resources) => Ok(json!({"resources": resources})),
                 Err(UpstreamError::Request(error)) => Err(*error),
-                Err(error) => return Outcome::Unreadable(error.to_string()),
+                Err(error) => return Outcome::Unreadable(route.upstream.server.printable(&error)),
             },
             Method::Subscribe => {
                 let subscribed = route
@@ -158,6 +162,15 @@ impl Relay {
                                Sampling and roots are off unless the server's entry allows them.";
                     return Outcome::Unreadable(why.to_owned());
                 }
+                // Passed on, it would have the client repeat a call that has already run.
+                Event::Answer(Ok(result))
+                    if result["resultType"] == "input_required"
+                        && !(connection.is_modern() && asks_something(&result)) =>
+                {
+                    return Outcome::Unreadable(
+                        "It asks for input in a form that MCP does not have.".to_owned(),
+                    );
+                }
                 Event::Answer(answer) => return self.outcome(route, answer),
             }
         }
@@ -228,12 +241,19 @@ impl Relay {
             Err(error) if is_too_large(&error) => too_large(),
             Err(ServiceError::McpError(error)) => Outcome::Completed(Unscreened::error(&error)),
             Err(error) => {
-                let error = UpstreamError::from(Box::new(error));
-                tracing::warn!("server '{}': {error}", route.upstream.server.name);
+                let server = &route.upstream.server;
+                tracing::warn!(
+                    "a request to server '{}' failed: {}",
+                    server.name,
+                    server.printable(&error)
+                );
                 route.upstream.doubt();
-                Outcome::Unknown(
-                    "The connection to the server broke. The proxy's log says more.".to_owned(),
-                )
+                match turned_away(&error) {
+                    Some(why) => Outcome::NotSent(why.to_owned()),
+                    None => Outcome::Unknown(
+                        "The connection to the server broke. The proxy's log says more.".to_owned(),
+                    ),
+                }
             }
         }
     }
@@ -307,4 +327,11 @@ fn asks_beyond(capabilities: &ClientCapabilities, result: &Value) -> bool {
         .into_iter()
         .flat_map(JsonObject::values);
     questions.any(|question| !can_answer(capabilities, question))
+}
+
+fn asks_something(result: &Value) -> bool {
+    result["requestState"].is_string()
+        || result["inputRequests"]
+            .as_object()
+            .is_some_and(|questions| !questions.is_empty())
 }

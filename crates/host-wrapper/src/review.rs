@@ -10,32 +10,44 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use crate::upstream::{Connection, Hooks};
-use crate::{Limits, Server, UpstreamError, sighting};
+use crate::{Limits, Server, sighting};
 
 /// Unchanged lines shown around each change.
 const CONTEXT_LINES: usize = 3;
 
+/// Why a server's definitions could not be read, in words that are safe to print.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreachable(String);
+
 /// What one server offers now.
 #[derive(Debug)]
 pub struct Survey {
+    server: String,
     pub(crate) identity: String,
     pub(crate) offered: Vec<DefinitionRecord>,
 }
 
 impl Survey {
     /// Connects to a server and reads its definitions. No tool is called.
-    pub async fn of(server: &Server, limits: &Limits) -> Result<Self, UpstreamError> {
+    pub async fn of(server: &Server, limits: &Limits) -> Result<Self, Unreachable> {
+        let unreachable = |error| Unreachable(server.printable(&error));
         let hooks = Arc::new(Hooks::new(
             &server.name,
             tokio::sync::broadcast::Sender::new(1),
         ));
-        let connection = Connection::open(server, limits, &hooks).await?;
-        let sightings = sighting::read(server, &connection).await?;
+        let connection = Connection::open(server, limits, &hooks)
+            .await
+            .map_err(unreachable)?;
+        let sightings = sighting::read(server, &connection)
+            .await
+            .map_err(unreachable)?;
         let offered = sightings
             .iter()
             .map(|seen| seen.record_for(server))
             .collect();
         Ok(Self {
+            server: server.name.clone(),
             identity: server.identity.clone(),
             offered,
         })
@@ -49,7 +61,7 @@ impl Survey {
     ) -> Result<Vec<Candidate>, StoreError> {
         store
             .definitions()
-            .set_pending(&self.identity, &self.offered)?;
+            .set_pending(&self.identity, &self.server, &self.offered)?;
         let standings = store.definitions().standings(&self.identity)?;
         let records = self
             .offered

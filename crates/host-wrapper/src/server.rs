@@ -15,6 +15,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::own_secrets::OwnSecrets;
 use crate::upstream::{Command, Connector, Handshake};
 
 /// One entry under `servers`.
@@ -82,6 +83,7 @@ pub struct Server {
     pub(crate) source: Source,
     /// The kinds of question that it may put to clients.
     pub(crate) may_ask: ClientCapabilities,
+    pub(crate) secrets: OwnSecrets,
 }
 
 #[derive(Clone)]
@@ -100,6 +102,7 @@ impl Server {
     /// Its identity is the command line as written, or the URL in normal form. The folder, `PATH`
     /// and environment are left out: they differ between a terminal and an editor.
     pub fn new(name: &str, settings: ServerSettings) -> Result<Self, ServerError> {
+        let secrets = OwnSecrets::of(&settings);
         let ServerSettings {
             command,
             args,
@@ -145,7 +148,7 @@ impl Server {
             }
             _ => return Err(ServerError::Source),
         };
-        Ok(Self::of(name, &words, source)?.allowing(sampling, roots))
+        Ok(Self::of(name, &words, source, secrets)?.allowing(sampling, roots))
     }
 
     /// A server behind any rmcp transport. `open` is called for each connection.
@@ -160,10 +163,20 @@ impl Server {
     {
         let connector: Connector =
             Arc::new(move |handshake: Handshake| handshake.over(open().into_transport()));
-        Self::of(name, &[identity.to_owned()], Source::Custom(connector))
+        Self::of(
+            name,
+            &[identity.to_owned()],
+            Source::Custom(connector),
+            OwnSecrets::default(),
+        )
     }
 
-    fn of(name: &str, words: &[String], source: Source) -> Result<Self, ServerError> {
+    fn of(
+        name: &str,
+        words: &[String],
+        source: Source,
+        secrets: OwnSecrets,
+    ) -> Result<Self, ServerError> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
         if !(1..=64).contains(&name.len()) || !name.chars().all(is_plain) {
             return Err(ServerError::Name);
@@ -179,7 +192,8 @@ impl Server {
                 "sha256:{}",
                 hex::encode(Sha256::digest(json!(words).to_string()))
             ),
-            origin: words.join(" "),
+            origin: secrets.remove(&words.join(" ")).into_owned(),
+            secrets,
             source,
             may_ask: ClientCapabilities::default(),
         };
@@ -194,6 +208,16 @@ impl Server {
         self.may_ask.sampling = sampling.then(Default::default);
         self.may_ask.roots = roots.then(Default::default);
         self
+    }
+
+    /// The server's words, fit for a log line: no credentials, no control characters, not too many.
+    pub(crate) fn printable(&self, text: &impl ToString) -> String {
+        let text = self.secrets.remove(&text.to_string()).into_owned();
+        let text: String = splice(&text, credentials::find(&text))
+            .chars()
+            .take(2000)
+            .collect();
+        guardrail_core::screen::visible(&text).replace('\n', " ")
     }
 
     /// The name that rules know it by.

@@ -10,15 +10,18 @@ use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, sleep};
 
 use crate::publish::Publisher;
-use crate::upstream::{Connection, Hooks, UpstreamError};
+use crate::upstream::{Connection, Hooks};
 use crate::{Server, sighting};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A connection that has lasted this long starts the backoff afresh.
 const STABLE_AFTER: Duration = Duration::from_secs(10);
-/// The least time between two checks, however often a server announces changes.
-const CHECK_SPACING: Duration = Duration::from_millis(20);
+/// The time between two checks grows while a server keeps announcing changes that are none.
+const LEAST_SPACING: Duration = Duration::from_millis(10);
+const MOST_SPACING: Duration = Duration::from_secs(1);
+/// An idle server that has let this many checks time out, and one more, is started again.
+const HUNG_AFTER: u32 = 2;
 const MAX_SUBSCRIPTIONS: usize = 1024;
 
 /// A server, across all its connections.
@@ -68,7 +71,10 @@ impl Upstream {
             let started = Instant::now();
             match Connection::open(&self.server, &publisher.limits, &self.hooks).await {
                 Ok(connection) => self.follow(Arc::new(connection), &publisher).await,
-                Err(error) => tracing::error!("server '{name}' is out of reach: {error}"),
+                Err(error) => tracing::error!(
+                    "server '{name}' is out of reach: {}",
+                    self.server.printable(&error)
+                ),
             }
             if started.elapsed() >= STABLE_AFTER && publisher.is_up(name) {
                 backoff = FIRST_BACKOFF;
@@ -87,42 +93,60 @@ impl Upstream {
 
     /// Checks the definitions now, on each doubt and on the timer, until the connection is lost.
     async fn follow(&self, connection: Arc<Connection>, publisher: &Publisher) {
-        let (name, mut doubts) = (&self.server.name, self.hooks.doubts.subscribe());
-        loop {
-            // First, so that no change falls between the listing and the subscription.
-            if let Err(error) = connection.subscribe(|| self.subscribed()).await {
-                tracing::debug!(
-                    "server '{name}' sends no notifications: {}",
-                    UpstreamError::from(error)
-                );
-            }
-            let checking = *doubts.borrow_and_update();
-            match sighting::read(&self.server, &connection).await {
-                Ok(sightings) => publisher.offer(name, &connection, sightings),
-                Err(error) if error.is_fatal() => {
-                    return tracing::warn!("server '{name}' is lost: {error}");
-                }
-                Err(error) => {
-                    tracing::error!(
-                        "the tools of server '{name}' are held, as they cannot be checked: {error}"
+        let (server, mut doubts) = (&self.server, self.hooks.doubts.subscribe());
+        let (name, mut spacing, mut timeouts) = (&server.name, LEAST_SPACING, 0);
+        let checks = async {
+            loop {
+                // First, so that no change falls between the listing and the subscription.
+                if let Err(error) = connection.subscribe(|| self.subscribed(), None).await {
+                    tracing::debug!(
+                        "server '{name}' sends no notifications: {}",
+                        server.printable(&error)
                     );
-                    publisher.withdraw(name);
+                }
+                let checking = *doubts.borrow_and_update();
+                match sighting::read(server, &connection).await {
+                    Ok(sightings) => {
+                        let is_news = publisher.offer(name, &connection, sightings);
+                        spacing = if is_news {
+                            LEAST_SPACING
+                        } else {
+                            MOST_SPACING.min(spacing * 2)
+                        };
+                        timeouts = 0;
+                    }
+                    // Many servers do one thing at a time. New calls wait, and the list stays.
+                    Err(error) if error.is_timeout() && connection.is_busy() => {
+                        self.doubt();
+                        continue;
+                    }
+                    Err(error)
+                        if error.is_fatal() || (error.is_timeout() && timeouts == HUNG_AFTER) =>
+                    {
+                        return error;
+                    }
+                    Err(error) => {
+                        timeouts += u32::from(error.is_timeout());
+                        let why = server.printable(&error);
+                        tracing::error!(
+                            "the tools of server '{name}' are held, as they cannot be checked: {why}"
+                        );
+                        publisher.withdraw(name);
+                    }
+                }
+                self.settled.send_replace(checking);
+
+                sleep(spacing).await;
+                let quiet = Instant::now();
+                _ = tokio::time::timeout(publisher.limits.recheck, doubts.changed()).await;
+                if quiet.elapsed() > spacing {
+                    spacing = LEAST_SPACING;
                 }
             }
-            self.settled.send_replace(checking);
-
-            let next_check = async {
-                sleep(CHECK_SPACING).await;
-                _ = tokio::time::timeout(publisher.limits.recheck, doubts.changed()).await;
-            };
-            if connection
-                .closed
-                .run_until_cancelled(next_check)
-                .await
-                .is_none()
-            {
-                return tracing::warn!("server '{name}' has ended; starting it again");
-            }
+        };
+        match connection.closed.run_until_cancelled(checks).await {
+            Some(error) => tracing::warn!("server '{name}' is lost: {}", server.printable(&error)),
+            None => tracing::warn!("server '{name}' has ended; starting it again"),
         }
     }
 
@@ -144,7 +168,9 @@ impl Upstream {
         }
         // Undone if this fails or is cancelled.
         let mut undo = Unsubscribe(Some((self, uri)));
-        connection.subscribe(|| self.subscribed()).await?;
+        connection
+            .subscribe(|| self.subscribed(), Some(uri))
+            .await?;
         undo.0 = None;
         Ok(())
     }

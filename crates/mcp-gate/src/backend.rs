@@ -78,6 +78,9 @@ pub trait Backend: Sized + Send + Sync + 'static {
         ))
     }
 
+    /// Gives up the call that waits under this `requestState`, if one still does.
+    fn abandon(&self, _state: &str) {}
+
     /// News of resources, from a backend that can have any.
     fn resource_news(&self) -> Option<&broadcast::Sender<ResourceNews>> {
         None
@@ -85,6 +88,17 @@ pub trait Backend: Sized + Send + Sync + 'static {
 
     /// Ends one subscription that a [`Method::Subscribe`](crate::Method::Subscribe) began.
     fn unsubscribe(&self, _service: &str, _uri: &str) {}
+}
+
+/// Abandons the call behind a question, unless the question's state is taken out first.
+pub(crate) struct Unanswered<'a, B: Backend>(pub(crate) &'a B, pub(crate) Option<String>);
+
+impl<B: Backend> Drop for Unanswered<'_, B> {
+    fn drop(&mut self) {
+        if let Some(state) = &self.1 {
+            self.0.abandon(state);
+        }
+    }
 }
 
 /// A call that is being checked.

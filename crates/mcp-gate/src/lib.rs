@@ -43,6 +43,7 @@ mod catalog;
 mod client;
 mod edge;
 mod gate;
+pub mod lines;
 mod refusal;
 mod release;
 mod rules;

@@ -40,16 +40,23 @@ impl Service {
     }
 
     pub(super) fn delete_tokens(&self, request: DeleteTokens) -> Result<Value, TaskError> {
-        match (request.token, request.username) {
-            (Some(token), _) => {
-                let digest = TokenDigest::of(&token);
-                self.tokens.delete(|record| {
-                    record.digest == digest || record.digest.fingerprint() == token
-                })?
+        let digest = request.token.as_deref().map(TokenDigest::of);
+        let is_meant = |record: &TokenRecord| match &request.token {
+            Some(token) => {
+                Some(&record.digest) == digest.as_ref() || record.digest.fingerprint() == *token
             }
-            (None, Some(username)) => self.tokens.delete(|record| record.username == username)?,
-            (None, None) => return Err(TaskError::Usage("give a username or a token")),
+            None => Some(&record.username) == request.username.as_ref(),
         };
+        if request.token.is_none() && request.username.is_none() {
+            return Err(TaskError::Usage("give a username or a token"));
+        }
+        self.tokens.delete(is_meant)?;
+        let is_still_valid = self.tokens.shared().list()?.iter().any(is_meant);
+        if is_still_valid {
+            return Err(TaskError::Usage(
+                "`mcpguard token create` made such a token; delete it with `mcpguard token delete`",
+            ));
+        }
         Ok(true.into())
     }
 

@@ -21,6 +21,9 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
+mod edit;
+
+pub use edit::edit_strings;
 pub use found::{Field, Found, Shapes};
 
 /// Stands where a secret stood. It needs no quoting in JSON, YAML, XML, a URL or a shell.

@@ -134,6 +134,10 @@ pub(crate) struct Running {
 }
 
 impl Connection {
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.calls.state().running.is_empty()
+    }
+
     /// Sends a request for an actor whose client can answer these kinds of question.
     pub(crate) async fn send(
         self: &Arc<Self>,
@@ -176,6 +180,7 @@ impl Running {
             biased;
             Some(event) = self.events.recv() => return event,
             answer = &mut handle.rx => answer.unwrap_or(Err(ServiceError::TransportClosed)),
+            () = self.connection.closed.cancelled() => Err(ServiceError::TransportClosed),
         };
         self.handle = None;
         Event::Answer(answer.map(into_value))

@@ -2,12 +2,16 @@
 
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::time::Duration;
 
-use tokio::io::BufReader;
+use mcp_gate::lines::{Line, LineReader, LineWriter};
 use tokio::process::{Child, ChildStderr};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
-use super::lines::{Line, LineReader, LineTransport};
-use super::{UpstreamError, printable};
+use super::UpstreamError;
+use super::lines::LineTransport;
+use crate::Server;
 
 /// What programs need to run, and nothing that is usually a secret.
 const INHERITED: &[&str] = &[
@@ -36,6 +40,8 @@ const INHERITED: &[&str] = &[
 ];
 
 const MAX_LOG_LINE: usize = 16 * 1024;
+/// Time to read what a server wrote just before it ended.
+const LAST_WORDS: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Command {
@@ -47,16 +53,18 @@ pub(crate) struct Command {
 
 /// Keeps a server's processes alive.
 pub(super) struct Group {
-    _server: Child,
+    _server: AbortOnDropHandle<()>,
     #[cfg(unix)]
     _watchdog: Child,
 }
 
 impl Command {
+    /// Starts the server. `closed` is cancelled when it ends, even if a descendant keeps its pipes open.
     pub(super) fn start(
         &self,
-        name: &str,
+        server: &Server,
         max_bytes: usize,
+        closed: CancellationToken,
     ) -> Result<(LineTransport, Group), UpstreamError> {
         let failed = |source| UpstreamError::Start {
             program: self.program.clone(),
@@ -84,34 +92,46 @@ impl Command {
         #[cfg(not(unix))]
         command.kill_on_drop(true);
 
-        let mut server = command.spawn().map_err(failed)?;
-        let (Some(input), Some(output), Some(errors)) = (
-            server.stdin.take(),
-            server.stdout.take(),
-            server.stderr.take(),
-        ) else {
+        let mut child = command.spawn().map_err(failed)?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
             return Err(failed(std::io::ErrorKind::BrokenPipe.into()));
         };
-        tokio::spawn(log_lines(name.to_owned(), errors));
+        tokio::spawn(log_lines(server.clone(), errors));
+        let until_it_ends = tokio::spawn(async move {
+            _ = child.wait().await;
+            tokio::time::sleep(LAST_WORDS).await;
+            closed.cancel();
+        });
         let group = Group {
-            _server: server,
+            _server: AbortOnDropHandle::new(until_it_ends),
             #[cfg(unix)]
             _watchdog: watchdog,
         };
-        Ok((LineTransport::new(name, output, input, max_bytes), group))
+        let (output, input) = (LineReader::new(output, max_bytes), LineWriter::new(input));
+        Ok((
+            LineTransport {
+                server: server.clone(),
+                output,
+                input,
+            },
+            group,
+        ))
     }
 }
 
 /// Starts a shell that leads the server's process group, and ends the group when its input closes.
 ///
 /// The kernel closes that pipe however we end, SIGKILL included, and the group takes in the
-/// grandchildren of a launcher such as `npm exec`.
+/// grandchildren of a launcher such as `npm exec`. The server's own input closes at the same time,
+/// and it has a second to end by itself.
 #[cfg(unix)]
 fn watchdog(server: &mut tokio::process::Command) -> std::io::Result<Child> {
     let watchdog = tokio::process::Command::new("/bin/sh")
         .args([
             "-c",
-            "trap '' TERM; read -r line; kill -s TERM 0; sleep 1; kill -s KILL 0",
+            "trap '' TERM; read -r line; sleep 1; kill -s TERM 0; sleep 1; kill -s KILL 0",
         ])
         .env_clear()
         .env("PATH", "/usr/bin:/bin")
@@ -129,13 +149,14 @@ fn watchdog(server: &mut tokio::process::Command) -> std::io::Result<Child> {
 }
 
 /// Through our log, so that a server cannot write to the operator's terminal as it likes.
-async fn log_lines(name: String, errors: ChildStderr) {
-    let mut lines = LineReader::new(BufReader::new(errors), MAX_LOG_LINE);
+async fn log_lines(server: Server, errors: ChildStderr) {
+    let mut lines = LineReader::new(errors, MAX_LOG_LINE);
     while let Some(line) = lines.next().await {
-        if let Line::Whole(text) | Line::Start(text) = line {
+        if !matches!(line, Line::End(_)) {
             tracing::info!(
-                "[{name}] {}",
-                printable(&String::from_utf8_lossy(text.trim_ascii_end()))
+                "[{}] {}",
+                server.name,
+                server.printable(&String::from_utf8_lossy(line.text()))
             );
         }
     }

@@ -7,8 +7,10 @@ use std::time::Duration;
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, IntoUrl, StatusCode, Url};
-use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
+use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 
 use super::answers::Answering;
 use crate::server::normal_form;
@@ -73,4 +75,20 @@ pub(super) fn transport(
         Answering(http_client(url.clone())?),
         config,
     ))
+}
+
+pub(super) fn turned_away(error: &DynamicTransportError) -> Option<&'static str> {
+    match error
+        .error
+        .downcast_ref::<StreamableHttpError<reqwest::Error>>()?
+    {
+        StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_) => Some(
+            "The server refused the proxy's credentials. The operator can mend `headers` in its entry.",
+        ),
+        StreamableHttpError::SessionExpired => Some("The server has restarted. Try again."),
+        StreamableHttpError::Client(error) if error.is_connect() => {
+            Some("The server cannot be reached. Try again later.")
+        }
+        _ => None,
+    }
 }

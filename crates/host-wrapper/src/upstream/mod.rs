@@ -46,10 +46,9 @@ pub(crate) type Connector = Arc<dyn Fn(Handshake) -> Connecting + Send + Sync>;
 type Connecting = BoxFuture<'static, Result<Service, Box<ClientInitializeError>>>;
 type Service = RunningService<RoleClient, Listener>;
 
-/// Why a server cannot be used. The text may quote the server, so it is for the operator only.
+/// Why a server cannot be used. The text may quote the server, so print it with [`Server::printable`].
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "each message explains its variant")]
-pub enum UpstreamError {
+pub(crate) enum UpstreamError {
     #[error("cannot start {program:?}: {source}; check the command, and PATH")]
     Start {
         program: String,
@@ -57,11 +56,11 @@ pub enum UpstreamError {
     },
     #[error("cannot make an HTTP client: {0}")]
     Http(#[from] reqwest::Error),
-    #[error("the handshake failed: {}", printable(.0))]
+    #[error("the handshake failed: {0}")]
     Handshake(#[from] Box<ClientInitializeError>),
     #[error("there was no handshake in {HANDSHAKE_LIMIT:?}")]
     Silent,
-    #[error("a request failed: {}", printable(.0))]
+    #[error("a request failed: {0}")]
     Request(#[from] Box<ServiceError>),
     #[error(
         "its `{0}` is malformed, or has more than {MAX_ENTRIES} entries, {MAX_PAGES} pages or `limits.result_bytes`"
@@ -70,21 +69,14 @@ pub enum UpstreamError {
 }
 
 impl UpstreamError {
+    pub(crate) fn is_timeout(&self) -> bool {
+        matches!(self, Self::Request(error) if matches!(**error, ServiceError::Timeout { .. }))
+    }
+
     /// Whether only a new connection can help.
     pub(crate) fn is_fatal(&self) -> bool {
         matches!(self, Self::Request(error) if matches!(**error, ServiceError::TransportClosed | ServiceError::TransportSend(_)))
     }
-}
-
-/// A server's words, fit for a log line: no credentials, no control characters, not too many.
-fn printable(text: &impl ToString) -> String {
-    use guardrail_core::redaction::{credentials, splice};
-    let text = text.to_string();
-    let text: String = splice(&text, credentials::find(&text))
-        .chars()
-        .take(2000)
-        .collect();
-    guardrail_core::screen::visible(&text).replace('\n', " ")
 }
 
 /// A connection. Dropping it closes the transport, and ends the server's processes.
@@ -177,7 +169,8 @@ impl Connection {
         };
         let (connecting, processes) = match &server.source {
             Source::Command(command) => {
-                let (transport, group) = command.start(&server.name, limits.result_bytes)?;
+                let (transport, group) =
+                    command.start(server, limits.result_bytes, closed.clone())?;
                 (handshake.over(transport), Some(group))
             }
             Source::Url { url, headers } => (
@@ -275,5 +268,13 @@ pub(crate) fn is_too_large(error: &ServiceError) -> bool {
     match error {
         ServiceError::McpError(error) => error.code == lines::TOO_LARGE,
         other => matches!(other, ServiceError::ResponseTooLarge { .. }),
+    }
+}
+
+/// Why a request certainly did not reach the server's tools, if that is so.
+pub(crate) fn turned_away(error: &ServiceError) -> Option<&'static str> {
+    match error {
+        ServiceError::TransportSend(error) => http::turned_away(error),
+        _ => None,
     }
 }

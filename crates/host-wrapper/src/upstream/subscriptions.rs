@@ -27,6 +27,7 @@ impl Connection {
     pub(crate) async fn subscribe(
         &self,
         wanted: impl FnOnce() -> BTreeSet<String>,
+        needed: Option<&str>,
     ) -> Result<(), Box<ServiceError>> {
         let mut current = self.subscriptions.lock().await;
         // Read under the lock, so that an older wish cannot undo a newer one.
@@ -42,14 +43,21 @@ impl Connection {
                 )))
                 .await;
         }
+        let mut outcome = Ok(());
         for uri in &wanted - &current.uris {
-            self.request(ClientRequest::SubscribeRequest(Request::new(
-                SubscribeRequestParams::new(&uri),
-            )))
-            .await?;
-            current.uris.insert(uri);
+            match self
+                .request(ClientRequest::SubscribeRequest(Request::new(
+                    SubscribeRequestParams::new(&uri),
+                )))
+                .await
+            {
+                Ok(_) => _ = current.uris.insert(uri),
+                // One resource that has gone does not cost the others their subscriptions.
+                Err(error) if needed == Some(&uri) => outcome = Err(error),
+                Err(_) => {}
+            }
         }
-        Ok(())
+        outcome
     }
 
     /// The new stream is open before the old one closes, so nothing falls between them.

@@ -11,6 +11,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use serde_json::Value;
 
+use crate::backend::Unanswered;
 use crate::{Backend, Caller, Client, Gate, Input, Method, PROVENANCE_KEY, Refusal, Step};
 
 /// Rounds of questions in one call, for a client that does not count them itself.
@@ -92,17 +93,22 @@ impl<B: Backend> Exchange<'_, B> {
         {
             return self.round(method, name, arguments, &client).await;
         }
+        let mut unanswered = Unanswered(&self.gate.backend, None);
         for _ in 0..MAX_ROUNDS {
             let asked = match self.round(method, name, arguments.clone(), &client).await? {
                 ServerResult::InputRequiredResult(asked) => asked,
                 result => return Ok(result),
             };
+            unanswered.1.clone_from(&asked.request_state);
             client.input.state = asked.request_state;
             let origin = asked
                 .meta
                 .as_ref()
                 .and_then(|meta| meta.0.get(PROVENANCE_KEY));
-            client.input.responses = match asked.input_requests {
+            client.input.responses = match asked
+                .input_requests
+                .filter(|questions| !questions.is_empty())
+            {
                 Some(questions) => Some(self.put_to_client(questions, origin).await?),
                 None => {
                     tokio::time::sleep(RETRY_PAUSE).await;

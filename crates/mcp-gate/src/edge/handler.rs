@@ -1,6 +1,7 @@
 //! Maps MCP requests onto the gate. A method that is not here is refused.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
@@ -13,11 +14,12 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use super::changes::Changes;
 use super::exchange::{Exchange, NoResult};
-use super::resources::{Subscription, with_uri};
+use super::resources::{Subscriptions, with_uri};
 use crate::{Backend, Caller, Catalog, Gate, Method, Offer};
 
 type Context = RequestContext<RoleServer>;
@@ -28,32 +30,32 @@ pub(super) struct Handler<B: Backend> {
     gate: Arc<Gate<B>>,
     /// Set on stdio. Over HTTP each request brings its own.
     caller: Option<Caller>,
+    /// Over HTTP, the room for sessions, and this one's share of it.
+    sessions: Option<Arc<Semaphore>>,
+    session: OnceLock<OwnedSemaphorePermit>,
+    is_following: AtomicBool,
     /// Those of a session from before 2026-07-28.
     subscriptions: Arc<Subscriptions<B>>,
     closed: CancellationToken,
 }
 
-struct Subscriptions<B: Backend>(Mutex<Vec<Subscription<B>>>);
-
-impl<B: Backend> Subscriptions<B> {
-    fn all(&self) -> MutexGuard<'_, Vec<Subscription<B>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn has(&self, service: &str, uri: &str) -> bool {
-        self.all()
-            .iter()
-            .any(|subscription| subscription.service == service && subscription.uri == uri)
-    }
-}
-
 impl<B: Backend> Handler<B> {
-    pub(super) fn new(gate: Arc<Gate<B>>, caller: Option<Caller>) -> Self {
-        let subscriptions = Arc::new(Subscriptions(Mutex::default()));
+    pub(super) fn local(gate: Arc<Gate<B>>) -> Self {
+        Self::new(gate, Some(Caller::local()), None)
+    }
+
+    pub(super) fn over_http(gate: Arc<Gate<B>>, sessions: Arc<Semaphore>) -> Self {
+        Self::new(gate, None, Some(sessions))
+    }
+
+    fn new(gate: Arc<Gate<B>>, caller: Option<Caller>, sessions: Option<Arc<Semaphore>>) -> Self {
         Self {
             gate,
             caller,
-            subscriptions,
+            sessions,
+            session: OnceLock::new(),
+            is_following: AtomicBool::new(false),
+            subscriptions: Arc::new(Subscriptions::default()),
             closed: CancellationToken::new(),
         }
     }
@@ -135,6 +137,13 @@ impl<B: Backend> ServerHandler for Handler<B> {
         request: InitializeRequestParams,
         context: Context,
     ) -> Result<InitializeResult, ErrorData> {
+        if let Some(sessions) = self.sessions.clone() {
+            let full =
+                |_| ErrorData::internal_error("there are too many sessions; try again later", None);
+            _ = self
+                .session
+                .set(sessions.try_acquire_owned().map_err(full)?);
+        }
         let mut result = self.negotiate_initialize(&request)?;
         context.peer.set_peer_info(request);
         result.instructions = self.instructions().await;
@@ -230,7 +239,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
         Ok(ListResourcesResult::with_all_items(
             self.exchange(&context, (None, None))?
                 .list_resources()
-                .await,
+                .await?,
         ))
     }
 
@@ -338,6 +347,9 @@ impl<B: Backend> ServerHandler for Handler<B> {
 
     /// Before 2026-07-28, a session hears of changes without asking.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if self.is_following.swap(true, Ordering::Relaxed) {
+            return;
+        }
         let (mut changes, subscriptions) = (
             Changes::since_now(&self.gate),
             Arc::clone(&self.subscriptions),
@@ -364,7 +376,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let (request, mut changes) = (context.request_context(), Changes::since_now(&self.gate));
-        let subscriptions = Subscriptions(Mutex::default());
+        let subscriptions = Subscriptions::default();
         for uri in context.accepted().resource_subscriptions.iter().flatten() {
             // The stream is acknowledged already, and still serves the rest of its filter.
             let subscribed = self

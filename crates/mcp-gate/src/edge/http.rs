@@ -19,6 +19,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
 
 use super::access::{Access, Denied, METADATA_PATH};
 use super::handler::Handler;
@@ -26,6 +27,7 @@ use super::{EdgeError, HttpSettings, MAX_REQUEST_BYTES};
 use crate::{Backend, Caller, Gate};
 
 const SESSION_ID: &str = "mcp-session-id";
+const MAX_SESSIONS: usize = 10_000;
 const SESSION_IDLE_LIMIT: Duration = Duration::from_secs(3600);
 const HEADER_READ_LIMIT: Duration = Duration::from_secs(120);
 const DRAIN_LIMIT: Duration = Duration::from_secs(10);
@@ -131,8 +133,9 @@ fn mcp_service<B: Backend>(
         .with_allowed_origins(origins)
         // `Access::check_host` does this, and knows the addresses behind 0.0.0.0.
         .disable_allowed_hosts();
+    let room = Arc::new(Semaphore::new(MAX_SESSIONS));
     StreamableHttpService::new(
-        move || Ok(Handler::new(Arc::clone(&gate), None)),
+        move || Ok(Handler::over_http(Arc::clone(&gate), Arc::clone(&room))),
         Arc::new(sessions),
         config,
     )

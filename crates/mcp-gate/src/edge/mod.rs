@@ -7,18 +7,13 @@ mod handler;
 mod http;
 mod resources;
 mod settings;
+mod stdio;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
-
-use rmcp::ServiceExt;
-use rmcp::service::ServerInitializeError;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{AsyncRead, AsyncWrite};
 
 pub use self::http::HttpServer;
 pub use self::settings::{BearerSettings, HttpSettings};
-use crate::{Backend, Caller, Gate};
+pub use self::stdio::{serve_stdio, serve_stream};
 
 /// The largest message that a client may send.
 const MAX_REQUEST_BYTES: usize = 16 * 1024 * 1024;
@@ -45,36 +40,4 @@ pub enum EdgeError {
     /// The client on stdio did not speak MCP.
     #[error("the MCP client on stdio failed: {0}")]
     Stdio(String),
-}
-
-/// Serves one client on standard input and output, until it closes them.
-pub async fn serve_stdio<B: Backend>(gate: Arc<Gate<B>>) -> Result<(), EdgeError> {
-    let (input, output) = rmcp::transport::io::stdio_pipes();
-    serve_stream(gate, input, output).await
-}
-
-/// Serves one local client that writes to `input` and reads `output`, a message a line.
-pub async fn serve_stream<B: Backend>(
-    gate: Arc<Gate<B>>,
-    input: impl AsyncRead + Send + Unpin + 'static,
-    output: impl AsyncWrite + Send + Unpin + 'static,
-) -> Result<(), EdgeError> {
-    let transport =
-        AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_REQUEST_BYTES);
-    match handler::Handler::new(gate, Some(Caller::local()))
-        .serve(transport)
-        .await
-    {
-        Ok(running) => running
-            .waiting()
-            .await
-            .map(drop)
-            .map_err(|error| EdgeError::Stdio(error.to_string())),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        // These errors print the client's message, which may hold arguments.
-        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => Err(EdgeError::Stdio(
-            "it began with neither `initialize` nor a 2026-07-28 request".to_owned(),
-        )),
-        Err(error) => Err(EdgeError::Stdio(error.to_string())),
-    }
 }

@@ -1,7 +1,7 @@
 //! Several servers' resources behind one endpoint. URIs are not rewritten.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
 use rmcp::model::{ErrorData, JsonObject, Resource, ResourceTemplate, ServerResult};
@@ -22,22 +22,46 @@ impl<B: Backend> Drop for Subscription<B> {
     }
 }
 
+/// One client's subscriptions.
+pub(super) struct Subscriptions<B: Backend>(Mutex<Vec<Subscription<B>>>);
+
+impl<B: Backend> Subscriptions<B> {
+    pub(super) fn all(&self) -> MutexGuard<'_, Vec<Subscription<B>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn has(&self, service: &str, uri: &str) -> bool {
+        self.all()
+            .iter()
+            .any(|subscription| subscription.service == service && subscription.uri == uri)
+    }
+}
+
+impl<B: Backend> Default for Subscriptions<B> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
 impl<B: Backend> Exchange<'_, B> {
     /// Every server's resources. Of two with one URI, the first server's stays.
-    pub(super) async fn list_resources(&self) -> Vec<Resource> {
+    ///
+    /// A server that cannot list its own does not hide the others'. The gate logs why.
+    pub(super) async fn list_resources(&self) -> Result<Vec<Resource>, ErrorData> {
         let catalog = self.gate.fresh_catalog().await;
-        let lists = join_all(
+        let mut lists = join_all(
             catalog
                 .resources()
                 .map(|(server, _)| self.resources_of(server)),
         )
         .await;
-        let mut seen = HashSet::new();
-        lists
-            .into_iter()
-            .flatten()
+        if lists.iter().all(Result::is_err) {
+            return lists.pop().unwrap_or(Ok(Vec::new()));
+        }
+        let (resources, mut seen) = (lists.into_iter().flatten().flatten(), HashSet::new());
+        Ok(resources
             .filter(|resource| seen.insert(resource.uri.clone()))
-            .collect()
+            .collect())
     }
 
     /// Asks the server that has a resource, and tells which that was.
@@ -93,7 +117,7 @@ impl<B: Backend> Exchange<'_, B> {
         let lists = join_all(servers.iter().map(|(server, _)| self.resources_of(server))).await;
         let lists_it = lists
             .iter()
-            .position(|list| list.iter().any(|resource| resource.uri == uri));
+            .position(|list| list.iter().flatten().any(|resource| resource.uri == uri));
         let by_template = || {
             let fits = servers
                 .iter()
@@ -114,18 +138,17 @@ impl<B: Backend> Exchange<'_, B> {
         lists_it.or_else(by_template).map(|index| servers[index].0)
     }
 
-    /// A server that cannot list its resources does not hide the others'. The gate logs why.
-    async fn resources_of(&self, server: &Tool<B::Route>) -> Vec<Resource> {
+    async fn resources_of(&self, server: &Tool<B::Route>) -> Result<Vec<Resource>, ErrorData> {
         let fresh = Exchange {
             resumed: (None, None),
             ..*self
         };
         match fresh
             .ask(Method::ListResources, server.name(), JsonObject::new())
-            .await
+            .await?
         {
-            Ok(ServerResult::ListResourcesResult(list)) => list.resources,
-            _ => Vec::new(),
+            ServerResult::ListResourcesResult(list) => Ok(list.resources),
+            _ => Ok(Vec::new()),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Keeps the guards on text away from what is not text, which they could only corrupt.
 
 use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use serde_json::Value;
 
-use super::ResultLimits;
+use super::{Form, ResultLimits};
 
 /// The lists of an MCP result that hold content.
 pub(super) const LISTS: [&str; 3] = ["content", "messages", "contents"];
@@ -16,12 +16,20 @@ pub(super) struct Opaque(Vec<(String, Aside)>);
 enum Aside {
     /// Binary content, or a server's continuation state.
     Whole(Value),
-    /// Text that came in base64. It stays in the result, decoded, to be guarded like other text.
-    Encoding,
+    /// Text that came in base64. It stays in the result, decoded, to be guarded like other text,
+    /// and goes out as it came unless a guard changes it.
+    Text { encoded: Value, decoded: String },
 }
 
 /// Checks each piece of binary content, and takes it out.
-pub(super) fn set_aside(result: &mut Value, limits: &ResultLimits) -> Result<Opaque, String> {
+pub(super) fn set_aside(
+    result: &mut Value,
+    limits: &ResultLimits,
+    form: Form,
+) -> Result<Opaque, String> {
+    if form != Form::Relayed {
+        return Ok(Opaque::default());
+    }
     let mut opaque = Vec::new();
     if let Some(state) = result.get_mut("requestState") {
         opaque.push(("/requestState".to_owned(), Aside::Whole(state.take())));
@@ -76,18 +84,32 @@ fn take_binary(
                 .to_owned(),
         );
     }
-    // What is not base64 stays where the screen will read it.
-    let Ok(bytes) = BASE64_STANDARD.decode(encoded) else {
-        return Ok(None);
-    };
-    // A client may decode it for the model, whatever type it claims to be.
-    Ok(Some(match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => {
-            block[field] = text.into();
-            Aside::Encoding
+    let bytes = decode(encoded).ok_or("It has binary content that is not in base64.")?;
+    // A client may decode it for the model: by its type, or because it looks like text.
+    let is_textual = ["text/", "json", "xml", "yaml"]
+        .iter()
+        .any(|mark| media_type.contains(mark));
+    let decoded = match String::from_utf8_lossy(&bytes) {
+        text if is_textual || !text.contains(['\0', char::REPLACEMENT_CHARACTER]) => {
+            text.into_owned()
         }
-        _ => Aside::Whole(block[field].take()),
-    }))
+        _ => return Ok(Some(Aside::Whole(block[field].take()))),
+    };
+    let encoded = std::mem::replace(&mut block[field], decoded.clone().into());
+    Ok(Some(Aside::Text { encoded, decoded }))
+}
+
+/// As leniently as clients do: with line breaks, without padding, or in the URL alphabet.
+fn decode(encoded: &str) -> Option<Vec<u8>> {
+    let symbols = encoded
+        .bytes()
+        .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+    let standard = symbols.map(|byte| match byte {
+        b'-' => b'+',
+        b'_' => b'/',
+        other => other,
+    });
+    STANDARD_NO_PAD.decode(standard.collect::<Vec<_>>()).ok()
 }
 
 impl Opaque {
@@ -95,7 +117,7 @@ impl Opaque {
     pub(super) fn bytes(&self) -> usize {
         let size = |(_, aside): &(String, Aside)| match aside {
             Aside::Whole(value) => value.as_str().map_or(0, str::len),
-            Aside::Encoding => 0,
+            Aside::Text { .. } => 0,
         };
         self.0.iter().map(size).sum()
     }
@@ -107,9 +129,8 @@ impl Opaque {
             };
             *place = match aside {
                 Aside::Whole(value) => value,
-                Aside::Encoding => BASE64_STANDARD
-                    .encode(place.as_str().unwrap_or_default())
-                    .into(),
+                Aside::Text { encoded, decoded } if *place == decoded => encoded,
+                Aside::Text { .. } => STANDARD.encode(place.as_str().unwrap_or_default()).into(),
             };
         }
     }

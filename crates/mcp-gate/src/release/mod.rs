@@ -4,10 +4,11 @@ mod label;
 mod limits;
 mod media;
 mod quarantine;
+mod rewrite;
 
 use std::sync::Arc;
 
-use guardrail_core::{Applied, ResultField, ResultRules, norfab_fields};
+use guardrail_core::ResultRules;
 use rmcp::model::{CallToolResult, ContentBlock, ErrorData, ServerResult};
 use serde_json::{Value, from_value};
 
@@ -15,6 +16,7 @@ pub use self::label::PROVENANCE_KEY;
 use self::label::Trust;
 pub use self::limits::ResultLimits;
 pub(crate) use self::quarantine::Screen;
+use crate::backend::Unanswered;
 use crate::{Backend, Caller, Gate, Method, Refusal, Tool};
 
 /// A result as the backend gave it. It cannot be read, printed or serialized.
@@ -103,54 +105,64 @@ impl<B: Backend> Gate<B> {
             inherited_rules,
         } = result;
         let withheld = |rule, why: String| Refusal::of_result(rule, tool.name(), why);
+        let malformed = |_| withheld("result_form", MALFORMED.to_owned());
+        let mut unanswered = Unanswered(
+            &self.backend,
+            value["requestState"].as_str().map(str::to_owned),
+        );
+        let has_output_schema = form == Form::Relayed
+            && method == Method::CallTool
+            && !is_question(&value)
+            && value["isError"] != true;
 
-        let mut opaque = media::Opaque::default();
         if !matches!(form, Form::Answers { .. }) {
             self.limits
                 .check(&value)
                 .map_err(|why| withheld("result_limits", why))?;
             label::remove_forgeries(&mut value);
         }
-        if form == Form::Relayed {
-            if method == Method::CallTool && !is_question(&value) && value["isError"] != true {
-                let checked = tool.validate_output(value.get("structuredContent"));
-                checked.map_err(|why| withheld("output_schema", why))?;
-            }
-            opaque = media::set_aside(&mut value, &self.limits)
-                .map_err(|why| withheld("result_limits", why))?;
+        if has_output_schema {
+            tool.validate_output(value.get("structuredContent"))
+                .map_err(|why| withheld("output_schema", why))?;
         }
+        let opaque = media::set_aside(&mut value, &self.limits, form)
+            .map_err(|why| withheld("result_limits", why))?;
 
-        // Found first and removed last: a declared rule sees the original text, and cannot blind
-        // the redactor by rewriting the keyword in front of a secret.
-        let secrets = self.backend.find_secrets(&value);
-        let mut has_notices = false;
-        for rules in inherited_rules.iter().chain([&tool.result_rules]) {
-            has_notices |= apply(rules, tool.name(), form, &mut value, opaque.bytes())?;
-        }
-        secrets.remove(&mut value);
-        self.backend.tidy(&mut value);
-
+        let rules = inherited_rules.iter().chain([&tool.result_rules]);
+        let changes = self.rewrite(
+            rules.map(Arc::as_ref),
+            tool.name(),
+            form,
+            &mut value,
+            opaque.bytes(),
+        )?;
         let notices = self.screen.quarantine(caller, tool, &mut value);
         let trust = if notices.is_empty() {
             Trust::Untrusted
         } else {
             Trust::Quarantined
         };
+
         let answer = match form {
-            // The other devices' output is still of use.
+            // Here and in a list, what stands beside a quarantined text is still of use.
             Form::Answers { failed: true } => Ok(CallToolResult::structured_error(value).into()),
             Form::Answers { failed: false } => Ok(CallToolResult::structured(value).into()),
-            _ if trust == Trust::Quarantined => notice(method, notices.join("\n")),
-            Form::Error => {
-                Err(from_value(value).map_err(|_| withheld("result_form", MALFORMED.to_owned()))?)
+            _ if trust == Trust::Quarantined && method != Method::ListResources => {
+                notice(method, notices.join("\n"))
             }
+            Form::Error => Err(from_value(value).map_err(malformed)?),
             Form::Relayed => {
                 opaque.restore(&mut value);
-                if has_notices && method == Method::CallTool {
+                let breaks_schema = || {
+                    tool.validate_output(value.get("structuredContent"))
+                        .is_err()
+                };
+                if changes.withheld || (has_output_schema && changes.replaced && breaks_schema()) {
                     turn_into_error(&mut value);
                 }
-                Ok(typed(method, value)
-                    .map_err(|_| withheld("result_form", MALFORMED.to_owned()))?)
+                let result = typed(method, value).map_err(malformed)?;
+                unanswered.1 = None;
+                Ok(result)
             }
         };
         Ok(Released(
@@ -165,14 +177,18 @@ impl<B: Backend> Gate<B> {
         tool: &Tool<B::Route>,
         text: String,
     ) -> String {
-        let mut value = Value::String(text);
-        self.backend.find_secrets(&value).remove(&mut value);
-        self.backend.tidy(&mut value);
-        self.screen.quarantine(caller, tool, &mut value);
-        match value {
-            Value::String(text) => text,
-            other => other.to_string(),
+        let mut value = Value::from_iter([("message", text)]);
+        if let Err(refusal) = self.rewrite(
+            [&*tool.result_rules],
+            tool.name(),
+            Form::Error,
+            &mut value,
+            0,
+        ) {
+            return refusal.to_string();
         }
+        self.screen.quarantine(caller, tool, &mut value);
+        value["message"].as_str().unwrap_or_default().to_owned()
     }
 }
 
@@ -183,62 +199,7 @@ fn is_question(result: &Value) -> bool {
     result["resultType"] == "input_required"
 }
 
-/// Applies declared rules, and tells whether a notice took the place of any content.
-fn apply(
-    rules: &ResultRules,
-    tool: &str,
-    form: Form,
-    value: &mut Value,
-    bytes_aside: usize,
-) -> Result<bool, Refusal> {
-    let fields = if matches!(form, Form::Answers { .. }) {
-        norfab_fields
-    } else {
-        content_fields
-    };
-    let refusal = match rules.apply_counting(tool, value, bytes_aside, fields) {
-        Ok(Applied::Delivered {
-            replacements: 0,
-            withheld_fields: 0,
-        }) => return Ok(false),
-        Ok(Applied::Delivered {
-            replacements,
-            withheld_fields,
-        }) => {
-            tracing::info!(
-                tool,
-                replacements,
-                withheld_fields,
-                "result guardrails changed a result"
-            );
-            return Ok(withheld_fields > 0);
-        }
-        Ok(Applied::Omitted { notice }) => Refusal::new("result_guardrail", notice),
-        Err(error) => Refusal::of_result("result_guardrail", tool, error),
-    };
-    Err(refusal)
-}
-
-/// The parts of an MCP answer that are content, as opposed to the protocol around it.
-fn content_fields(value: &mut Value) -> Vec<ResultField<'_>> {
-    match value {
-        Value::Array(items) => items.iter_mut().flat_map(content_fields).collect(),
-        Value::Object(fields) => {
-            let of_field = fields
-                .iter_mut()
-                .flat_map(|(name, value)| match name.as_str() {
-                    "text" | "structuredContent" | "blob" | "data" | "message" | "values" => {
-                        vec![ResultField { name, value }]
-                    }
-                    _ => content_fields(value),
-                });
-            of_field.collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// With a notice in it, a result no longer fits its output schema, which an error need not.
+/// A result that no longer fits its output schema can pass only as an error.
 fn turn_into_error(result: &mut Value) {
     let Some(fields) = result.as_object_mut() else {
         return;

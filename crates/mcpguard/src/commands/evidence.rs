@@ -50,7 +50,11 @@ pub(crate) fn run(action: &Action) -> Outcome {
         Action::Delete { id } => evidence.delete(id)?.then(|| "Deleted.".to_owned()),
     };
     let Some(said) = said else {
-        eprintln!("There is no such evidence, or it has expired; see `mcpguard evidence list`.");
+        let folder = state::folder()?;
+        eprintln!(
+            "There is no such evidence in {}. It has expired, or the proxy has another MCPGUARD_STATE_DIR.",
+            folder.display()
+        );
         return Ok(ExitCode::from(FINDING));
     };
     writeln!(out, "{said}")?;

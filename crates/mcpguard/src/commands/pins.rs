@@ -55,7 +55,8 @@ pub(crate) fn run(action: &Action) -> Outcome {
 }
 
 fn check(out: &mut impl Write, lock: &Lock, servers: &Servers) -> Outcome {
-    let (surveys, mut is_unchanged) = review::survey(&servers.required()?)?;
+    let (surveys, all_reached) = review::survey(&servers.required()?)?;
+    let mut is_unchanged = true;
     for drift in surveys.iter().map(|survey| lock.drift(survey)) {
         is_unchanged &= drift.offered.is_empty() && drift.missing.is_empty();
         for candidate in &drift.offered {
@@ -70,6 +71,10 @@ fn check(out: &mut impl Write, lock: &Lock, servers: &Servers) -> Outcome {
             out,
             "\nThe servers do not match the lock file. Review them, and export it again."
         )?;
+        return Ok(ExitCode::from(FINDING));
+    }
+    if !all_reached {
+        writeln!(out, "Not every server could be checked.")?;
         return Ok(ExitCode::from(FINDING));
     }
     writeln!(out, "The servers match the lock file.")?;

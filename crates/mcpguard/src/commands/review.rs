@@ -106,7 +106,11 @@ fn decide(
             Answer::Accept
         } else {
             show(out, candidate)?;
-            if can_ask { ask(out)? } else { Answer::Skip }
+            if can_ask {
+                ask(out, candidate.findings.is_empty())?
+            } else {
+                Answer::Skip
+            }
         };
         match answer {
             Answer::Accept | Answer::AcceptAll => {
@@ -133,12 +137,15 @@ enum Answer {
     NobodyThere,
 }
 
-fn ask(out: &mut impl Write) -> io::Result<Answer> {
+/// A flagged definition is accepted only by a yes of its own.
+fn ask(out: &mut impl Write, offers_all: bool) -> io::Result<Answer> {
+    let all = if offers_all {
+        ", [a]ll that are not flagged"
+    } else {
+        ""
+    };
     loop {
-        write!(
-            out,
-            "Accept it? [y]es, [n]o, [s]kip, [a]ll that are not flagged: "
-        )?;
+        write!(out, "Accept it? [y]es, [n]o, [s]kip{all}: ")?;
         out.flush()?;
         let mut line = String::new();
         if io::stdin().read_line(&mut line)? == 0 {
@@ -147,7 +154,7 @@ fn ask(out: &mut impl Write) -> io::Result<Answer> {
         }
         match line.trim().to_lowercase().as_str() {
             "y" | "yes" => return Ok(Answer::Accept),
-            "a" | "all" => return Ok(Answer::AcceptAll),
+            "a" | "all" if offers_all => return Ok(Answer::AcceptAll),
             "n" | "no" => return Ok(Answer::Reject),
             "s" | "skip" => return Ok(Answer::Skip),
             _ => {}
