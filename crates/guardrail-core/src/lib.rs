@@ -31,6 +31,7 @@ pub mod definition;
 pub mod redaction;
 pub mod screen;
 
+mod bytes;
 mod call;
 mod glob;
 mod pattern;

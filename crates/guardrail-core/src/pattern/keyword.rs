@@ -24,7 +24,7 @@ pub(super) struct Keyword {
     /// In lower case. A match has it in some case, or with one of the [`LOOK_ALIKES`].
     word: Finder<'static>,
     /// The shorter words that a match also has.
-    other_words: Vec<String>,
+    other_words: Vec<Finder<'static>>,
     /// How many other lines with text on them a match can read, or `None` if any number.
     reach: Option<Reach>,
 }
@@ -43,8 +43,9 @@ impl Keyword {
         let mut runs: Vec<_> = letters.split(|(_, letter)| letter.is_none()).collect();
         runs.sort_by_key(|run| run.len());
         let run = runs.pop()?;
-        let word = |run: &[(usize, Option<char>)]| -> String {
-            run.iter().filter_map(|(_, letter)| *letter).collect()
+        let word = |run: &[(usize, Option<char>)]| {
+            let word: String = run.iter().filter_map(|(_, letter)| *letter).collect();
+            Finder::new(&word).into_owned()
         };
         let (before, after) = nodes.split_at(run.first()?.0);
         let lines = |nodes: &[&Node]| {
@@ -60,7 +61,7 @@ impl Keyword {
             (lines(before), lines(after))
         };
         Some(Self {
-            word: Finder::new(&word(run)).into_owned(),
+            word: word(run),
             other_words: runs
                 .into_iter()
                 .filter(|run| !run.is_empty())
@@ -99,7 +100,8 @@ impl Keyword {
                 _ => windows.push(start..end),
             }
         }
-        windows.retain(|window| self.may_have_other_words(&text[window.clone()]));
+        let lowered = &mut Vec::new();
+        windows.retain(|window| self.may_have_other_words(&text[window.clone()], lowered));
         windows
     }
 
@@ -131,12 +133,14 @@ impl Keyword {
         spans
     }
 
-    fn may_have_other_words(&self, window: &str) -> bool {
+    fn may_have_other_words(&self, window: &str, lowered: &mut Vec<u8>) -> bool {
         if self.other_words.is_empty() || !window.is_ascii() {
             return true;
         }
-        let lowered = window.to_ascii_lowercase();
-        self.other_words.iter().all(|word| lowered.contains(word))
+        lowered.clear();
+        lowered.extend(window.bytes().map(|byte| byte.to_ascii_lowercase()));
+        let mut words = self.other_words.iter();
+        words.all(|word| word.find(lowered).is_some())
     }
 }
 

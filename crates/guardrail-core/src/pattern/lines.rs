@@ -147,13 +147,14 @@ impl Scanner<'_> {
         let (mut old_end, mut new_end) = (0, 0);
         for edit in edits.iter().map(Some).chain([None]) {
             let edit_start = edit.map_or(usize::MAX, |edit| edit.old.start);
+            let first_change = edit.map_or(usize::MAX, |edit| edit.first_change);
             while let Some(Trial { read, matching }) = trials.next_if(|t| t.read.start < edit_start)
             {
                 let Some(gap) = read.start.checked_sub(old_end) else {
                     continue;
                 };
                 let start = new_end + gap;
-                if read.end >= edit_start {
+                if read.end >= first_change {
                     self.try_lines(start..start)?;
                 } else if start >= self.next_line {
                     let (read, matching) = (start..start + read.len(), *matching);
@@ -161,7 +162,7 @@ impl Scanner<'_> {
                 }
             }
             // An edit begins a line, so no trial that was not kept has read any of it.
-            if let Some(Edit { old, new }) = edit {
+            if let Some(Edit { old, new, .. }) = edit {
                 self.try_lines(new.clone())?;
                 (old_end, new_end) = (old.end, new.end);
             }
@@ -192,6 +193,16 @@ impl Scanner<'_> {
         let mut state = dfa.start_state(cache, &config).ok()?;
         let (mut end, mut matching) = (start, 0);
         loop {
+            // Most steps lead to a known state that neither matches nor is dead.
+            if !state.is_tagged() {
+                for &byte in &bytes[end..] {
+                    let next = dfa.next_state_untagged(cache, state, byte);
+                    if next.is_tagged() {
+                        break;
+                    }
+                    (state, end) = (next, end + 1);
+                }
+            }
             // While the state stays the same, no step has to wait for the one before it.
             state = loop {
                 let Some(&byte) = bytes.get(end) else {

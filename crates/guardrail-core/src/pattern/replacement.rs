@@ -9,6 +9,7 @@ use super::keyword::Keyword;
 use super::tail::Tail;
 use super::tree::Node;
 use super::{MatchError, Pattern, PatternError};
+use crate::bytes::common_prefix;
 
 /// A [`Pattern`] with the text that replaces its matches.
 ///
@@ -29,6 +30,8 @@ pub struct Replacement {
 pub(super) struct Edit {
     pub old: Range<usize>,
     pub new: Range<usize>,
+    /// The first byte of the old text that is not the same in the new.
+    pub first_change: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -117,7 +120,13 @@ impl Replacement {
             {
                 let new = self.append(text, copied..old.start, slots, spare);
                 copied = old.end;
-                edits.push(Edit { old, new });
+                let same =
+                    common_prefix(text[old.clone()].as_bytes(), spare[new.clone()].as_bytes());
+                edits.push(Edit {
+                    first_change: old.start + same,
+                    old,
+                    new,
+                });
             }
         }
         if !edits.is_empty() {

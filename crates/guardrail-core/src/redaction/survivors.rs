@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use memchr::{memchr, memrchr};
 
 use super::Span;
+use crate::bytes::common_prefix;
 
 /// A rule may join other text to a secret or cut into it, so a word is known by either end.
 const END_BYTES: usize = 7;
@@ -73,13 +74,6 @@ fn align(old: &[u8], secrets: &[Span], new: &[u8]) -> (Vec<Span>, Vec<(Span, Spa
         }
     }
     (kept, changes)
-}
-
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let blocks = a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0);
-    let whole = blocks.take_while(|(a, b)| a == b).count() * 16;
-    let rest = a[whole..].iter().zip(&b[whole..]);
-    whole + rest.take_while(|(a, b)| a == b).count()
 }
 
 fn next_line(text: &[u8], at: usize) -> usize {

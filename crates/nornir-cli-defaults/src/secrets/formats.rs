@@ -4,8 +4,9 @@ use guardrail_core::redaction::Span;
 use memchr::{memchr2, memrchr};
 
 use super::bytes::{is_base64, skip};
+use super::clues::Clues;
 use super::site::Site;
-use super::words::{self, Clues, Form};
+use super::words::{self, Form};
 
 /// The schemes of `$ID$...`, from crypt(3) and from vendors.
 const SCHEMES: [&str; 24] = [
@@ -18,9 +19,19 @@ const VRP_SCHEMES: [&str; 4] = ["1a", "1b", "1c", "1d"];
 /// What VRP puts on both sides of a ciphertext.
 const VRP_FENCES: [&str; 7] = ["%^%#", "%$%$", "%@%@", "%#%#", "%+%#", "%@%#", "%@%^"];
 
-static PUBLIC_MATERIAL: Clues = Clues::new(
-    "public key|public-key|publickey|pubkey|certificate|ssh-|ecdsa-|signature|x509 crl|dh param|comment:",
-);
+static PUBLIC_MATERIAL: Clues = Clues::new(&[
+    "public key",
+    "public-key",
+    "publickey",
+    "pubkey",
+    "certificate",
+    "ssh-",
+    "ecdsa-",
+    "signature",
+    "x509 crl",
+    "dh param",
+    "comment:",
+]);
 
 /// Finds `$6$...` and `%^%#...%^%#` anywhere.
 pub(super) fn hashes(text: &str, found: &mut Vec<Span>) {

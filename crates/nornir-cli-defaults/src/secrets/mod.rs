@@ -9,6 +9,7 @@
 //! ```
 
 mod bytes;
+mod clues;
 mod echo;
 mod fields;
 mod formats;

@@ -1,7 +1,7 @@
 //! Which names announce a secret. The same names serve as keywords, labels, tags and field names.
 
+use super::clues::Clues;
 use super::site::Site;
-use super::words::Clues;
 
 /// What a name says about the value that follows it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,12 +17,47 @@ pub(super) enum Kind {
 }
 
 /// Contexts in which a plain `key` is a shared secret.
-pub(super) static SHARED_KEY_CONTEXT: Clues = Clues::new(
-    "tacacs|tacplus|radius|aaa|ldap|api key|auth|isakmp|ike|ipsec|shared|keyring|failover|md5|ospf|isis|\
-     ntp|chain|vrrp|hsrp|wep|wpa|wlan|wireless|macsec|encryption|server-private|secret|password",
-);
-static PUBLIC_KEY_CONTEXT: Clues =
-    Clues::new("public|pubkey|known-host|ntp server|ntp peer|ntp-server|sntp server|license");
+pub(super) static SHARED_KEY_CONTEXT: Clues = Clues::new(&[
+    "tacacs",
+    "tacplus",
+    "radius",
+    "aaa",
+    "ldap",
+    "api key",
+    "auth",
+    "isakmp",
+    "ike",
+    "ipsec",
+    "shared",
+    "keyring",
+    "failover",
+    "md5",
+    "ospf",
+    "isis",
+    "ntp",
+    "chain",
+    "vrrp",
+    "hsrp",
+    "wep",
+    "wpa",
+    "wlan",
+    "wireless",
+    "macsec",
+    "encryption",
+    "server-private",
+    "secret",
+    "password",
+]);
+static PUBLIC_KEY_CONTEXT: Clues = Clues::new(&[
+    "public",
+    "pubkey",
+    "known-host",
+    "ntp server",
+    "ntp peer",
+    "ntp-server",
+    "sntp server",
+    "license",
+]);
 
 const SECRET_ENDINGS: [&str; 13] = [
     "-pw",
@@ -145,7 +180,7 @@ pub(super) fn kind(name: &str) -> Option<Kind> {
         "community" | "community-map" | "community-config" | "trap-group" => Some(Kind::Community),
         "authentication" | "auth" | "priv" | "privacy" => Some(Kind::Method),
         "snmp" | "snmp-server" | "privilege" | "key-hash" | "keyid" | "oldpwd" | "nopasswd" => None,
-        _ if name.len() > 64 => None,
+        _ if !(3..=64).contains(&name.len()) => None,
         _ => compound_kind(name),
     }
 }
@@ -222,7 +257,7 @@ fn compound_kind(name: &str) -> Option<Kind> {
 fn key_kind(qualifier: &str) -> Option<Kind> {
     // `wep40`, `hmac-sha256`; but `md5` keeps its digit.
     let bare = qualifier.trim_end_matches(|c: char| c.is_ascii_digit());
-    if ends_in(bare, &SECRET_KEYS) {
+    if bare != qualifier && ends_in(bare, &SECRET_KEYS) {
         return Some(Kind::Secret);
     }
     qualified(qualifier, &SECRET_KEYS, &OTHER_KEYS)

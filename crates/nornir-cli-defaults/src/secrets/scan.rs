@@ -5,13 +5,13 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Input};
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 use foldhash::HashMap;
 use guardrail_core::redaction::{Span, credentials};
 
 use super::names::{self, Kind};
 use super::site::{Site, Text};
-use super::{formats, pairs, snmp, statements, tables, unix, words};
+use super::{formats, pairs, snmp, statements, tables, unix};
 
 type Rule = fn(&Site<'_>, &mut Vec<Span>);
 
@@ -77,8 +77,12 @@ const STEMS: &[(&str, Stem)] = &[
     ("sha}", Exact(formats::ldap_hash)),
 ];
 
-static SEARCHER: LazyLock<AhoCorasick> =
-    LazyLock::new(|| words::searcher(STEMS.iter().map(|(stem, _)| *stem), true));
+static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(STEMS.iter().map(|(stem, _)| stem))
+        .expect("a few short literals are within the automaton's limits")
+});
 
 /// Every secret in a text. The spans may overlap.
 pub(super) fn find(raw: &str) -> Vec<Span> {

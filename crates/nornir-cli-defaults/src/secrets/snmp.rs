@@ -2,14 +2,16 @@
 
 use guardrail_core::redaction::Span;
 
+use super::clues::Clues;
 use super::site::{Site, Token};
-use super::words::{self, Clues, Form, Role};
+use super::words::{self, Form, Role};
 use super::{statements, unix};
 
-pub(super) static ROUTING_CONTEXT: Clues = Clues::new(
-    "bgp|policy|route|routing|neighbor|match|apply|term |from|then|prefix|vrf-|extended|large|vlan",
-);
-static SNMP_CONTEXT: Clues = Clues::new("snmp|trap|v2c");
+pub(super) static ROUTING_CONTEXT: Clues = Clues::new(&[
+    "bgp", "policy", "route", "routing", "neighbor", "match", "apply", "term ", "from", "then",
+    "prefix", "vrf-", "extended", "large", "vlan",
+]);
+static SNMP_CONTEXT: Clues = Clues::new(&["snmp", "trap", "v2c"]);
 
 /// Whether a lower-case value is written as a BGP community is.
 pub(super) fn is_bgp_community(value: &str) -> bool {

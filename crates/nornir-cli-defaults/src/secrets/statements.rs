@@ -3,9 +3,10 @@
 use guardrail_core::redaction::{MARKER, Span};
 
 use super::bytes;
+use super::clues::Clues;
 use super::names::{self, Kind, SHARED_KEY_CONTEXT};
 use super::site::{Site, Token};
-use super::words::{self, Clues, Form, Role};
+use super::words::{self, Form, Role};
 
 /// How many words may stand between a keyword and its secret.
 const MOST_MODIFIERS: usize = 10;
@@ -13,9 +14,16 @@ const MOST_MODIFIERS: usize = 10;
 const TYPES: [&str; 11] = ["0", "2", "3", "4", "5", "6", "7", "8", "9", "10", "8a"];
 
 /// Protocols whose `authentication` is followed by the secret itself.
-static BARE_AUTHENTICATION: Clues =
-    Clues::new("standby|vrrp|glbp|hsrp|nhrp|snmp-server user|usm-user");
-static FREE_TEXT: Clues = Clues::new("description |remark |banner |comment |alias ");
+static BARE_AUTHENTICATION: Clues = Clues::new(&[
+    "standby",
+    "vrrp",
+    "glbp",
+    "hsrp",
+    "nhrp",
+    "snmp-server user",
+    "usm-user",
+]);
+static FREE_TEXT: Clues = Clues::new(&["description ", "remark ", "banner ", "comment ", "alias "]);
 
 /// The word that stands where a secret would.
 pub(super) struct Candidate<'a> {
@@ -277,8 +285,6 @@ fn is_option(token: &Token<'_>) -> bool {
 
 /// Whether the line reads as a sentence or label rather than as a command.
 fn is_prose(site: &Site<'_>, token: &Token<'_>) -> bool {
-    let is_prose_word =
-        |word: &str| word == "is" || word.len() > 1 && words::role(word) == Some(Role::Prose);
     // A log's own words end at the colon or quote before a logged command.
     let opening = site
         .before
@@ -291,11 +297,11 @@ fn is_prose(site: &Site<'_>, token: &Token<'_>) -> bool {
             .split_ascii_whitespace()
             .rev()
             .take(6)
-            .any(is_prose_word)
+            .any(words::is_prose)
         || site
             .tokens(token.next)
             .take(2)
-            .any(|next| !next.quoted && is_prose_word(next.lower))
+            .any(|next| !next.quoted && words::is_prose(next.lower))
         || FREE_TEXT.are_in(site.before)
 }
 

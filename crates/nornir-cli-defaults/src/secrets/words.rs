@@ -1,8 +1,7 @@
 //! What a word near a keyword is: part of the syntax, or possibly the secret.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::HashMap;
 use guardrail_core::redaction::MARKER;
 
@@ -99,6 +98,11 @@ pub(super) fn role(word: &str) -> Option<Role> {
         .get(word)
         .copied()
         .or_else(|| is_algorithm(word).then_some(Role::Encoding))
+}
+
+/// Whether a lower-case word shows that its line is a sentence. `a` may be a name.
+pub(super) fn is_prose(word: &str) -> bool {
+    word == "is" || word.len() > 1 && ROLES.get(word) == Some(&Role::Prose)
 }
 
 /// Whether a lower-case word names a digest or cipher, however a vendor spells it: `hmac-sha2-256`.
@@ -244,38 +248,4 @@ pub(super) fn looks_like_password(raw: &str) -> bool {
         && classes & DIGIT != 0
         && classes.count_ones() >= 3
         && !raw.contains([':', '/', '.', ' '])
-}
-
-/// Pieces of text, any of which marks a context.
-pub(super) struct Clues {
-    pieces: &'static str,
-    searcher: OnceLock<AhoCorasick>,
-}
-
-impl Clues {
-    /// The pieces are in lower case and parted by `|`.
-    pub(super) const fn new(pieces: &'static str) -> Self {
-        Self {
-            pieces,
-            searcher: OnceLock::new(),
-        }
-    }
-
-    pub(super) fn are_in(&self, lower: &str) -> bool {
-        // Setting up a vector search costs more than walking one short line.
-        self.searcher
-            .get_or_init(|| searcher(self.pieces.split('|'), false))
-            .is_match(lower)
-    }
-}
-
-pub(super) fn searcher<'a>(
-    pieces: impl Iterator<Item = &'a str>,
-    for_long_texts: bool,
-) -> AhoCorasick {
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .prefilter(for_long_texts)
-        .build(pieces)
-        .expect("a few short literals are within the automaton's limits")
 }
