@@ -193,11 +193,11 @@ impl Scanner<'_> {
         let mut state = dfa.start_state(cache, &config).ok()?;
         let (mut end, mut matching) = (start, 0);
         loop {
-            // Most steps lead to a known state that neither matches nor is dead.
+            // Most steps lead to another known state, which neither matches nor is dead.
             if !state.is_tagged() {
                 for &byte in &bytes[end..] {
                     let next = dfa.next_state_untagged(cache, state, byte);
-                    if next.is_tagged() {
+                    if next.is_tagged() || next == state {
                         break;
                     }
                     (state, end) = (next, end + 1);

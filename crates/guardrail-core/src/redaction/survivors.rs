@@ -4,7 +4,7 @@
 //! was part of a secret is removed, unless its neighbours show it to be a harmless use of
 //! the same word.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use memchr::{memchr, memrchr};
 
 use super::Span;
@@ -25,7 +25,8 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     let suspects: Vec<Word> = changes
         .iter()
         .flat_map(|(_, range)| words(new, range.clone()))
-        .filter(|word| known.has(word))
+        .filter(|span| known.has(&new[span.clone()]))
+        .map(|span| Word::at(new, span))
         .collect();
     if suspects.is_empty() {
         return survivors;
@@ -33,7 +34,7 @@ pub(super) fn find(original: &str, secrets: &[Span], rewritten: &str) -> Vec<Spa
     let mut neighbours = Neighbours::of(&suspects);
     let mut ahead = secrets;
     for (range, _) in &changes {
-        neighbours.learn(old, range, overlapping(&mut ahead, range), &known);
+        neighbours.learn(old, range, overlapping(&mut ahead, range));
     }
     let mut last_end = None;
     for word in suspects.iter().filter(|word| !neighbours.clear(word)) {
@@ -103,6 +104,11 @@ fn is_separator(byte: u8) -> bool {
     SEPARATORS[usize::from(byte)]
 }
 
+/// Whether a byte parts two words of one line.
+fn is_gap(byte: u8) -> bool {
+    byte != b'\n' && is_separator(byte)
+}
+
 /// A word's first and last bytes, each as a number.
 fn ends(word: &[u8]) -> [u64; 2] {
     if let (Some(head), Some(tail)) = (word.first_chunk(), word.last_chunk()) {
@@ -116,41 +122,21 @@ fn ends(word: &[u8]) -> [u64; 2] {
 
 /// The tail of the last word of `before`, if that is on its last line.
 fn last_tail(before: &[u8]) -> u64 {
-    let is_gap = |byte: &&u8| **byte != b'\n' && is_separator(**byte);
-    let before = &before[..before.len() - before.iter().rev().take_while(is_gap).count()];
+    let gap = before.iter().rev().take_while(|&&byte| is_gap(byte));
+    let before = &before[..before.len() - gap.count()];
     let tail = before.iter().rev().take(END_BYTES);
     let length = tail.take_while(|&&byte| !is_separator(byte)).count();
     ends(&before[before.len() - length..])[1]
 }
 
-fn words(text: &[u8], range: Span) -> impl Iterator<Item = Word> {
+fn words(text: &[u8], range: Span) -> impl Iterator<Item = Span> {
     let text = &text[..range.end];
     let mut at = range.start;
-    let mut previous = last_tail(&text[..at]);
     std::iter::from_fn(move || {
-        at += text[at..].iter().position(|&byte| !is_separator(byte))?;
-        let start = at;
-        at += text[at..]
-            .iter()
-            .take_while(|&&byte| !is_separator(byte))
-            .count();
-        let word = &text[start..at];
-        let mut rest = text[at..]
-            .iter()
-            .skip_while(|&&byte| byte != b'\n' && is_separator(byte));
-        let next = rest
-            .next()
-            .filter(|&&byte| byte != b'\n')
-            .map_or(0, |&byte| u64::from(byte));
-        let [head, tail] = ends(word);
-        let previous = std::mem::replace(&mut previous, if next == 0 { 0 } else { tail });
-        Some(Word {
-            span: start..at,
-            head,
-            tail,
-            previous,
-            next,
-        })
+        let start = at + text[at..].iter().position(|&byte| !is_separator(byte))?;
+        let length = text[start..].iter().position(|&byte| is_separator(byte));
+        at = length.map_or(text.len(), |length| start + length);
+        Some(start..at)
     })
 }
 
@@ -164,7 +150,7 @@ fn overlapping<'a>(ahead: &mut &'a [Span], range: &Span) -> &'a [Span] {
 
 /// The ends of the words that secrets are made of.
 #[derive(Default)]
-struct Known(foldhash::HashSet<u64>);
+struct Known(HashSet<u64>);
 
 impl Known {
     fn learn_secret_words(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
@@ -176,13 +162,17 @@ impl Known {
         }
     }
 
-    fn has(&self, word: &Word) -> bool {
-        self.0.contains(&word.head) || self.0.contains(&word.tail)
+    fn has(&self, word: &[u8]) -> bool {
+        ends(word).iter().any(|end| self.0.contains(end))
     }
 }
 
 /// Whether a word stood beside a given neighbour as a secret, harmlessly, or both.
-struct Neighbours(HashMap<Pairing, Uses>);
+struct Neighbours {
+    /// The ends of the words in question.
+    words: HashSet<[u64; 2]>,
+    pairings: HashMap<Pairing, Uses>,
+}
 
 /// A word's two ends, and what precedes it (`true`) or follows it.
 type Pairing = (u64, u64, u64, bool);
@@ -194,6 +184,20 @@ struct Uses {
 }
 
 impl Word {
+    fn at(text: &[u8], span: Span) -> Self {
+        let [head, tail] = ends(&text[span.clone()]);
+        let next = text[span.end..].iter().find(|&&byte| !is_gap(byte));
+        Self {
+            head,
+            tail,
+            previous: last_tail(&text[..span.start]),
+            next: next
+                .filter(|&&byte| byte != b'\n')
+                .map_or(0, |&byte| byte.into()),
+            span,
+        }
+    }
+
     fn pairings(&self) -> [Pairing; 2] {
         [
             (self.head, self.tail, self.previous, true),
@@ -208,12 +212,17 @@ impl Neighbours {
         for pairing in suspects.iter().flat_map(Word::pairings) {
             pairings.insert(pairing, Uses::default());
         }
-        Self(pairings)
+        let words = suspects.iter().map(|word| [word.head, word.tail]).collect();
+        Self { words, pairings }
     }
 
-    fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span], known: &Known) {
+    fn learn(&mut self, text: &[u8], range: &Span, secrets: &[Span]) {
         let mut secrets = secrets.iter().peekable();
-        for word in words(text, range.clone()).filter(|word| known.has(word)) {
+        for span in words(text, range.clone()) {
+            if !self.words.contains(&ends(&text[span.clone()])) {
+                continue;
+            }
+            let word = Word::at(text, span);
             while secrets
                 .next_if(|span| span.end <= word.span.start)
                 .is_some()
@@ -222,7 +231,7 @@ impl Neighbours {
                 .peek()
                 .is_some_and(|span| span.start < word.span.end);
             for pairing in word.pairings() {
-                if let Some(uses) = self.0.get_mut(&pairing) {
+                if let Some(uses) = self.pairings.get_mut(&pairing) {
                     uses.secret |= secret;
                     uses.harmless |= !secret;
                 }
@@ -234,7 +243,7 @@ impl Neighbours {
     fn clear(&self, word: &Word) -> bool {
         let uses = word
             .pairings()
-            .map(|pairing| self.0.get(&pairing).copied().unwrap_or_default());
+            .map(|pairing| self.pairings.get(&pairing).copied().unwrap_or_default());
         uses.iter().any(|uses| uses.harmless && !uses.secret)
             && !uses.iter().any(|uses| uses.secret && !uses.harmless)
     }
