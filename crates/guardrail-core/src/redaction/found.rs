@@ -1,10 +1,14 @@
 //! Walks a JSON value to find its secrets, and again to remove them.
 
-use std::fmt;
+use std::thread::{self, JoinHandle};
+use std::{fmt, panic};
 
 use serde_json::{Map, Value};
 
 use super::{MARKER, Span, splice, splice_tidy, survivors, tidy};
+
+/// Less text than this is searched before a thread would pay for itself.
+const BACKGROUND_BYTES: usize = 1 << 20;
 
 /// What secrets look like.
 pub trait Shapes: Sync {
@@ -39,7 +43,12 @@ pub struct Field<'a> {
 /// later search. So secrets are found first and removed last.
 #[must_use = "the secrets stay in the value until `remove` is called"]
 #[derive(Default)]
-pub struct Found(Option<(Secrets, &'static dyn Shapes)>);
+pub struct Found(Option<(Search, &'static dyn Shapes)>);
+
+enum Search {
+    Done(Secrets),
+    Running(JoinHandle<Option<Secrets>>),
+}
 
 /// The parts of a value that hold secrets, in the value's own shape.
 enum Secrets {
@@ -64,18 +73,39 @@ struct Entry {
 impl Found {
     /// Notes the secrets in a value.
     pub fn in_value(value: &Value, shapes: &'static dyn Shapes) -> Self {
-        Self(find(value, None, shapes).map(|secrets| (secrets, shapes)))
+        Self(find(value, None, shapes).map(|secrets| (Search::Done(secrets), shapes)))
     }
 
-    /// Whether the value had no secrets.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+    /// As [`in_value`](Self::in_value), but a large value is copied and searched on another thread,
+    /// so that the caller's own rules run meanwhile.
+    pub fn in_background(value: &Value, shapes: &'static dyn Shapes) -> Self {
+        if text_bytes(value) >= BACKGROUND_BYTES {
+            let copy = value.clone();
+            if let Ok(search) = thread::Builder::new().spawn(move || find(&copy, None, shapes)) {
+                return Self(Some((Search::Running(search), shapes)));
+            }
+        }
+        Self::in_value(value, shapes)
     }
 
     /// Removes those of the secrets that are still in the value.
     pub fn remove(self, value: &mut Value) {
-        if let Some((secrets, shapes)) = self.0 {
+        if let Some((search, shapes)) = self.0
+            && let Some(secrets) = search.finish()
+        {
             remove(secrets, value, shapes);
+        }
+    }
+}
+
+impl Search {
+    fn finish(self) -> Option<Secrets> {
+        match self {
+            Self::Done(secrets) => Some(secrets),
+            // A search that failed must not pass for one that found nothing.
+            Self::Running(search) => search
+                .join()
+                .unwrap_or_else(|cause| panic::resume_unwind(cause)),
         }
     }
 }
@@ -83,6 +113,15 @@ impl Found {
 impl fmt::Debug for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Found").finish_non_exhaustive()
+    }
+}
+
+fn text_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(text_bytes).sum(),
+        Value::Object(fields) => fields.values().map(text_bytes).sum(),
+        _ => 0,
     }
 }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::names::{self, Kind, SHARED_KEY_CONTEXT};
 use super::snmp::{self, ROUTING_CONTEXT};
+use super::statements::BARE_AUTHENTICATION;
 use super::words::{self, Form, Role};
 
 /// Fields that carry the value of the secret that their parent names.
@@ -100,7 +101,18 @@ pub(super) fn is_secret_value(field: &Field<'_>, value: &str) -> bool {
         Kind::Community => {
             !value.contains('\n') && !snmp::is_bgp_community(&lower) && is_snmp(field)
         }
-        Kind::Method => false,
+        Kind::Method => {
+            // A parser may keep all of `text, string "SECRET"`.
+            let is_given = if value.contains(' ') {
+                value.contains('"') && !lower.contains("chain")
+            } else {
+                words::role(&lower).is_none() && !words::is_compound_setting(&lower)
+            };
+            is_given
+                && matches!(&*name, "authentication" | "auth")
+                && context(field)
+                    .any(|name| BARE_AUTHENTICATION.are_in(&name) || name.contains("preempt"))
+        }
     }
 }
 
@@ -210,17 +222,16 @@ fn lineage<'a>(field: &'a Field<'a>) -> impl Iterator<Item = String> {
         .map(|field| local_name(field.key))
 }
 
+/// The names of a field, its parents and its siblings.
+fn context<'a>(field: &'a Field<'a>) -> impl Iterator<Item = String> {
+    let siblings = field.object.keys().take(SIBLINGS);
+    lineage(field).chain(siblings.map(|key| local_name(key)))
+}
+
 fn is_shared_key(field: &Field<'_>) -> bool {
-    let siblings = field
-        .object
-        .keys()
-        .take(SIBLINGS)
-        .map(|key| local_name(key));
     let is_map_entry = field.object.contains_key("value");
     !is_map_entry
-        && lineage(field)
-            .chain(siblings)
-            .any(|name| SHARED_KEY_CONTEXT.are_in(&name) || name.contains("server"))
+        && context(field).any(|name| SHARED_KEY_CONTEXT.are_in(&name) || name.contains("server"))
 }
 
 /// A community is SNMP's unless the nearest name that tells is about routing.

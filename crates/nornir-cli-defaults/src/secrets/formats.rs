@@ -196,6 +196,16 @@ pub(super) fn ldap_hash(site: &Site<'_>, found: &mut Vec<Span>) {
     }
 }
 
+/// GRUB: `grub.pbkdf2.sha512.ROUNDS.SALT.HASH`.
+pub(super) fn grub_hash(site: &Site<'_>, found: &mut Vec<Span>) {
+    let end = site.text.skip(site.end, |byte| {
+        byte.is_ascii_alphanumeric() || byte == b'.'
+    });
+    if end - site.end >= 32 {
+        found.push(site.start..end);
+    }
+}
+
 /// SR OS: `"SECRET" hash2`, whatever the keyword.
 pub(super) fn before_hash2(site: &Site<'_>, found: &mut Vec<Span>) {
     let before = site.before.trim_end_matches('"');

@@ -10,6 +10,7 @@
 
 mod bytes;
 mod clues;
+mod commands;
 mod echo;
 mod fields;
 mod formats;
@@ -38,12 +39,12 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 
 /// Puts the marker in place of each secret in a value's strings, numbers and keys.
 pub fn redact_value(value: &mut Value) {
-    find(value).remove(value);
+    Found::in_value(value, &NetworkShapes).remove(value);
 }
 
 /// Notes a value's secrets, to be removed after declared rules have rewritten it.
 pub fn find(value: &Value) -> Found {
-    Found::in_value(value, &NetworkShapes)
+    Found::in_background(value, &NetworkShapes)
 }
 
 struct NetworkShapes;

@@ -59,7 +59,9 @@ static PUBLIC_KEY_CONTEXT: Clues = Clues::new(&[
     "license",
 ]);
 
-const SECRET_ENDINGS: [&str; 13] = [
+const SECRET_ENDINGS: [&str; 15] = [
+    "authtok",
+    "password_in",
     "-pw",
     "_pw",
     "password",
@@ -239,7 +241,7 @@ fn compound_kind(name: &str) -> Option<Kind> {
         .find_map(|ending| without(name, ending))
     {
         return match rest {
-            "key" if name.ends_with("string") => Some(Kind::Secret),
+            "key" | "auth" | "authentication" if name.ends_with("string") => Some(Kind::Secret),
             "auth" | "authentication" => Some(Kind::Key),
             _ => compound_kind(rest),
         };

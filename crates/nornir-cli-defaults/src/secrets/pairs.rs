@@ -3,13 +3,15 @@
 
 use guardrail_core::redaction::Span;
 
+use super::clues::Clues;
 use super::names::{Kind, SHARED_KEY_CONTEXT};
 use super::site::{Site, Token};
+use super::statements::BARE_AUTHENTICATION;
 use super::words::{self, Form, Role};
-use super::{snmp, statements};
+use super::{bytes, snmp, statements};
 
 /// Words that lengthen a label and leave its meaning: `Community name:`, `Password (encrypted):`.
-const LABEL_WORDS: [&str; 7] = [
+static LABEL_WORDS: Clues = Clues::new(&[
     "string",
     "value",
     "hash",
@@ -17,8 +19,9 @@ const LABEL_WORDS: [&str; 7] = [
     "(hex)",
     "(ascii)",
     "(hashed)",
-];
-const COMMUNITY_LABEL_WORDS: [&str; 5] = ["name", "index", "securityname", "(read)", "(write)"];
+]);
+static COMMUNITY_LABEL_WORDS: Clues =
+    Clues::new(&["name", "index", "securityname", "(read)", "(write)"]);
 
 /// Reads the value if the name is that of a pair, and says whether it is.
 pub(super) fn read(site: &Site<'_>, kind: Kind, found: &mut Vec<Span>) -> bool {
@@ -36,15 +39,10 @@ pub(super) fn label_end(site: &Site<'_>, kind: Kind) -> usize {
     let Some(rest) = site.text.lower[site.end..].strip_prefix(' ') else {
         return site.end;
     };
-    let extra: &[&str] = if kind == Kind::Community {
-        &COMMUNITY_LABEL_WORDS
-    } else {
-        &[]
+    let word = match LABEL_WORDS.opening(rest) {
+        None if kind == Kind::Community => COMMUNITY_LABEL_WORDS.opening(rest),
+        word => word,
     };
-    let word = LABEL_WORDS
-        .iter()
-        .chain(extra)
-        .find(|word| rest.starts_with(**word));
     word.map_or(site.end, |word| site.end + 1 + word.len())
 }
 
@@ -202,6 +200,11 @@ fn is_secret(site: &Site<'_>, kind: Kind, token: &Token<'_>) -> bool {
         Kind::Community => snmp::is_community_value(site, token),
         Kind::Method => {
             site.after().starts_with(" string")
+                || site.name == "authentication"
+                    && role.is_none()
+                    && (token.quoted || form == Form::Opaque)
+                    && !token.raw.contains(' ')
+                    && BARE_AUTHENTICATION.are_in(site.behind())
                 || site.name == "auth" && words::looks_generated(token.raw)
         }
     }
@@ -298,7 +301,7 @@ fn collection(site: &Site<'_>, kind: Kind, at: usize, found: &mut Vec<Span>) {
     let mut at = at;
     let mut start = text.skip(at, is_layout);
     let name = text.skip(start, |byte| byte == b'"' || byte == b'\'');
-    let name = name..text.skip(name, super::bytes::is_name_byte);
+    let name = name..text.skip(name, bytes::is_name_byte);
     if carriers.contains(&&text.lower[name.clone()]) {
         let carrier = Site {
             start: name.start,

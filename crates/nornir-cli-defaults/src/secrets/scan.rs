@@ -3,15 +3,13 @@
 //! A rule looks only a bounded way around its hit, and the search goes on after what the rule
 //! found, so time is linear whatever the lines look like.
 
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, Input, MatchKind};
 use foldhash::HashMap;
 use guardrail_core::redaction::{Span, credentials};
 
+use super::clues::Clues;
 use super::names::{self, Kind};
 use super::site::{Site, Text};
-use super::{formats, pairs, snmp, statements, tables, unix};
+use super::{commands, formats, pairs, snmp, statements, tables, unix};
 
 type Rule = fn(&Site<'_>, &mut Vec<Span>);
 
@@ -23,11 +21,13 @@ enum Stem {
     Word(Rule),
     /// Text that the rule is shown as it is.
     Exact(Rule),
+    /// A command's option, which may as well be the start of a name: ` -p`, ` -password`.
+    Flag,
 }
 
-use Stem::{Exact, Name, Word};
+use Stem::{Exact, Flag, Name, Word};
 
-/// Lower case. At most 64, of three bytes or more, keeps the search on SIMD.
+/// Lower case. At most 64, of three bytes or more.
 const STEMS: &[(&str, Stem)] = &[
     ("pass", Name),
     ("pwd", Name),
@@ -52,10 +52,28 @@ const STEMS: &[(&str, Stem)] = &[
     ("snmp", Word(snmp::command)),
     ("securityname", Word(snmp::security_name)),
     ("security model", Exact(snmp::notification_user)),
+    ("rmon event ", Exact(snmp::event_community)),
     ("com2sec", Word(unix::com2sec)),
     ("sink", Word(unix::trap_sink)),
     ("createuser", Word(unix::create_user)),
-    ("curl ", Exact(unix::curl_user)),
+    ("trapsess", Word(snmp::command)),
+    (" -p", Flag),
+    (" -a", Flag),
+    (" -w", Flag),
+    (" -k", Flag),
+    (" -u", Flag),
+    ("curl ", Exact(commands::curl_user)),
+    ("=key,", Exact(commands::operand::<0>)),
+    ("test aaa group ", Exact(commands::operand::<2>)),
+    // AireOS has `mgmtuser` and `netuser`.
+    ("tuser add ", Exact(commands::operand::<1>)),
+    ("config ftp ", Exact(commands::backup_login)),
+    ("pkcs12 ", Exact(commands::bundle_passphrase)),
+    (":1812", Exact(unix::radius_server)),
+    ("[:port]", Exact(unix::radius_servers)),
+    (":5432:", Exact(unix::pgpass_entry)),
+    (") 0x", Exact(statements::transform_key)),
+    ("grub.pbkdf2.", Exact(formats::grub_hash)),
     (":99999:", Exact(unix::shadow_entry)),
     (" * ", Exact(unix::chap_secret)),
     ("\t*\t", Exact(unix::chap_secret)),
@@ -77,12 +95,16 @@ const STEMS: &[(&str, Stem)] = &[
     ("sha}", Exact(formats::ldap_hash)),
 ];
 
-static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .build(STEMS.iter().map(|(stem, _)| stem))
-        .expect("a few short literals are within the automaton's limits")
-});
+static SEARCHER: Clues = Clues::new(&STEM_TEXTS);
+const STEM_TEXTS: [&str; STEMS.len()] = {
+    let mut texts = [""; STEMS.len()];
+    let mut index = 0;
+    while index < STEMS.len() {
+        texts[index] = STEMS[index].0;
+        index += 1;
+    }
+    texts
+};
 
 /// Every secret in a text. The spans may overlap.
 pub(super) fn find(raw: &str) -> Vec<Span> {
@@ -96,15 +118,23 @@ pub(super) fn find(raw: &str) -> Vec<Span> {
     let mut at = 0;
     // Where the last name or secret ended. No name starts before it.
     let mut floor = 0;
-    while let Some(hit) = SEARCHER.find(Input::new(&lower).range(at..)) {
+    while let Some((start, index)) = SEARCHER.find(&lower, at) {
         let known = found.len();
-        let stem = STEMS[hit.pattern()].1;
+        let (piece, stem) = STEMS[index];
+        let hit = start..start + piece.len();
         let span = match stem {
-            Exact(_) => hit.range(),
-            Name | Word(_) => text.name_around(hit.range(), floor),
+            Exact(_) | Flag => hit,
+            Name | Word(_) => text.name_around(hit, floor),
         };
         match stem {
             Exact(rule) => rule(&text.site(span.clone()), &mut found),
+            Flag => {
+                commands::option(&text.site(span.clone()), &mut found);
+                if found.len() == known {
+                    at = span.start + 1;
+                    continue;
+                }
+            }
             Word(rule) => {
                 rule(&text.site(span.clone()), &mut found);
                 reader.read(text, span.clone(), &mut found);

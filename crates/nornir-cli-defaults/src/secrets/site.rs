@@ -117,6 +117,7 @@ impl<'a> Text<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn token(self, span: Span, next: usize, quoted: bool) -> Token<'a> {
         let (raw, lower) = (&self.raw[span.clone()], &self.lower[span.clone()]);
         Token {
@@ -249,6 +250,7 @@ impl<'a> Site<'a> {
         self.text.token(start..close.unwrap_or(end), end, true)
     }
 
+    #[inline]
     fn word_end(&self, start: usize, limit: usize) -> usize {
         let bytes = self.text.raw.as_bytes();
         let ends_word = |at: usize| match bytes[at] {

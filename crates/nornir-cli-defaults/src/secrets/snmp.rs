@@ -5,7 +5,7 @@ use guardrail_core::redaction::Span;
 use super::clues::Clues;
 use super::site::{Site, Token};
 use super::words::{self, Form, Role};
-use super::{statements, unix};
+use super::{commands, statements, unix};
 
 pub(super) static ROUTING_CONTEXT: Clues = Clues::new(&[
     "bgp", "policy", "route", "routing", "neighbor", "match", "apply", "term ", "from", "then",
@@ -215,8 +215,8 @@ pub(super) fn command(site: &Site<'_>, found: &mut Vec<Span>) {
         "snmp" if site.after().starts_with(" user add ") => unix::create_user(site, found),
         "snmp-server" | "snmp" => found.extend(host_community(site)),
         "snmpwalk" | "snmpget" | "snmpgetnext" | "snmpset" | "snmpbulkwalk" | "snmpbulkget"
-        | "snmptrap" | "snmpinform" | "snmptable" => {
-            unix::options(site, &["-c", "-A", "-X"], found);
+        | "snmptrap" | "snmpinform" | "snmptable" | "snmpbulktable" | "snmpstatus" | "trapsess" => {
+            commands::options(site, &["-c", "-A", "-X"], found);
         }
         _ => {}
     }
@@ -243,6 +243,18 @@ fn host_community(site: &Site<'_>) -> Option<Span> {
         }
     }
     None
+}
+
+/// `rmon event NUMBER [log] trap SECRET`.
+pub(super) fn event_community(site: &Site<'_>, found: &mut Vec<Span>) {
+    let mut tokens = site
+        .tokens(site.end)
+        .take(4)
+        .skip_while(|token| !matches!(token.lower, "trap" | "log-trap"));
+    let community = tokens
+        .nth(1)
+        .filter(|token| !matches!(token.lower, "description" | "owner"));
+    commands::push(site, community, found);
 }
 
 /// VRP and Comware: `params securityname [cipher] SECRET [v1 | v2c]`.

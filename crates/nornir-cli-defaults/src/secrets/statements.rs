@@ -2,11 +2,11 @@
 
 use guardrail_core::redaction::{MARKER, Span};
 
-use super::bytes;
 use super::clues::Clues;
 use super::names::{self, Kind, SHARED_KEY_CONTEXT};
 use super::site::{Site, Token};
 use super::words::{self, Form, Role};
+use super::{bytes, commands};
 
 /// How many words may stand between a keyword and its secret.
 const MOST_MODIFIERS: usize = 10;
@@ -14,7 +14,7 @@ const MOST_MODIFIERS: usize = 10;
 const TYPES: [&str; 11] = ["0", "2", "3", "4", "5", "6", "7", "8", "9", "10", "8a"];
 
 /// Protocols whose `authentication` is followed by the secret itself.
-static BARE_AUTHENTICATION: Clues = Clues::new(&[
+pub(super) static BARE_AUTHENTICATION: Clues = Clues::new(&[
     "standby",
     "vrrp",
     "glbp",
@@ -37,7 +37,14 @@ pub(super) struct Candidate<'a> {
 pub(super) fn read(site: &Site<'_>, kind: Kind, found: &mut Vec<Span>) {
     match site.name {
         "session-key" => hex_keys(site, found),
-        "sshpass" => return super::unix::options(site, &["-p"], found),
+        "sshpass" => return commands::options(site, &["-p"], found),
+        "chpasswd" => return commands::piped_login(site, found),
+        "htpasswd" => return commands::batch_login(site, found),
+        "wpa_passphrase" => return commands::operand::<1>(site, found),
+        "authentication" if site.is_capitalised() => commands::push(site, shown_text(site), found),
+        "auth" if site.previous_word() == "stats" => {
+            return found.extend(commands::after_user(site.next_token(site.end), ':'));
+        }
         _ => {}
     }
     let secret = candidate(site)
@@ -65,6 +72,20 @@ pub(super) fn read(site: &Site<'_>, kind: Kind, found: &mut Vec<Span>) {
             found.extend(second.map(|second| site.span(&second)));
         }
     }
+}
+
+/// `show standby` and `show vrrp`: `Authentication text SECRET`, `Authentication "SECRET"`.
+fn shown_text<'a>(site: &Site<'a>) -> Option<Token<'a>> {
+    let first = site
+        .next_token(site.end)
+        .filter(|first| first.start > site.end)?;
+    let text = if first.raw == "text" {
+        site.next_token(first.next).filter(is_unknown)?
+    } else {
+        Some(first).filter(|first| first.quoted)?
+    };
+    let is_alone = site.before.trim_ascii().is_empty() && site.next_token(text.next).is_none();
+    is_alone.then_some(text)
 }
 
 /// Whether the keyword announces a secret in this statement.
@@ -360,6 +381,15 @@ pub(super) fn hex_keys(site: &Site<'_>, found: &mut Vec<Span>) {
             .filter(is_key)
             .map(|key| site.span(&key)),
     );
+}
+
+/// `ip xfrm state`: `enc cbc(aes) 0xSECRET`.
+pub(super) fn transform_key(site: &Site<'_>, found: &mut Vec<Span>) {
+    if let Some("auth" | "auth-trunc" | "enc" | "aead") =
+        site.before.split_ascii_whitespace().next()
+    {
+        hex_keys(&site.text.site(site.start..site.start + 1), found);
+    }
 }
 
 /// ArubaOS: `masterip ADDRESS ipsec SECRET`.

@@ -1,42 +1,10 @@
-//! Unix files and command lines in which only its position marks a secret.
+//! Unix files in which only its position marks a secret.
 
 use guardrail_core::redaction::Span;
 
-use super::site::{Site, Token};
+use super::commands::push;
+use super::site::Site;
 use super::words::{self, Form};
-
-fn push(site: &Site<'_>, token: Option<Token<'_>>, found: &mut Vec<Span>) {
-    let secret = token.filter(|token| words::form(token.raw) != Form::Mask);
-    found.extend(secret.map(|token| site.span(&token)));
-}
-
-/// The arguments of a command's options, written apart or joined: `-c SECRET`, `-cSECRET`.
-pub(super) fn options(site: &Site<'_>, flags: &[&str], found: &mut Vec<Span>) {
-    let mut tokens = site.tokens(site.end).take(24);
-    while let Some(token) = tokens.next() {
-        match flags.iter().find(|flag| token.raw.starts_with(**flag)) {
-            Some(flag) if token.raw == *flag => push(site, tokens.next(), found),
-            Some(flag) => push(site, site.token_at(token.start + flag.len()), found),
-            // What follows is the command that `sshpass` runs, with a `-p` of its own.
-            None if matches!(token.raw, "ssh" | "|" | "&&") => return,
-            None => {}
-        }
-    }
-}
-
-/// `curl -u USER:SECRET`.
-pub(super) fn curl_user(site: &Site<'_>, found: &mut Vec<Span>) {
-    let mut tokens = site
-        .tokens(site.end)
-        .take(24)
-        .skip_while(|token| !matches!(token.raw, "-u" | "--user"));
-    if let Some(login) = tokens.nth(1)
-        && let Some((user, password)) = login.raw.split_once(':')
-        && words::form(password) != Form::Mask
-    {
-        found.push(login.start + user.len() + 1..login.end());
-    }
-}
 
 /// snmpd.conf: `com2sec [-Cn CONTEXT] NAME SOURCE SECRET`.
 pub(super) fn com2sec(site: &Site<'_>, found: &mut Vec<Span>) {
@@ -117,5 +85,53 @@ pub(super) fn ntp_key(site: &Site<'_>, found: &mut Vec<Span>) {
         && words::role(key.lower).is_none()
     {
         push(site, Some(key), found);
+    }
+}
+
+/// pam_radius: `SERVER:1812 SECRET [TIMEOUT]`, with the hit on the port.
+pub(super) fn radius_server(site: &Site<'_>, found: &mut Vec<Span>) {
+    let mut rest = site.tokens(site.end);
+    if !site.before.trim_start().contains([' ', '\t'])
+        && let Some(secret) = rest.next().filter(|secret| secret.start > site.end)
+        && (words::looks_like_password(secret.raw) || words::looks_generated(secret.raw))
+        && rest
+            .next()
+            .is_none_or(|timeout| words::form(timeout.raw) == Form::Number)
+    {
+        push(site, Some(secret), found);
+    }
+}
+
+/// pam_radius: the servers below the comment `server[:port] shared_secret timeout`.
+pub(super) fn radius_servers(site: &Site<'_>, found: &mut Vec<Span>) {
+    if !site.after().trim_start().starts_with("shared_secret") {
+        return;
+    }
+    let mut at = site.end;
+    for line in site.text.ahead(at).split_inclusive('\n') {
+        if at > site.end && !line.trim_start().starts_with('#') {
+            let mut fields = site.tokens(at);
+            if !fields.next().is_some_and(|server| {
+                server.raw.contains(['.', ':']) || line.split_whitespace().count() == 3
+            }) {
+                return;
+            }
+            push(site, fields.next(), found);
+        }
+        at += line.len();
+    }
+}
+
+/// .pgpass: `HOST:5432:DATABASE:USER:SECRET`, with the hit on the port.
+pub(super) fn pgpass_entry(site: &Site<'_>, found: &mut Vec<Span>) {
+    if !site.before.contains([' ', ':'])
+        && let Some(rest) = site.token_at(site.end)
+        && let Some(secret) = rest.raw.splitn(3, ':').nth(2)
+        && !rest
+            .raw
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || b":/".contains(&byte))
+    {
+        found.push(rest.end() - secret.len()..site.span(&rest).end);
     }
 }

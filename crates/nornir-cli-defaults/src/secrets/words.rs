@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use guardrail_core::redaction::MARKER;
 
 use super::bytes::{self, DIGIT, JOINT, LOWER, UPPER};
+use super::clues::Clues;
 
 /// The part that a known word plays after a keyword.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +37,7 @@ const FILLERS: &str = "-- accounting add all authentication authorization bidire
     inbound key-id keyid local manager mode nonstandard operator outbound password-encrypt \
     port-access read redacted remote string type usual value version write ipv4 ipv6 is";
 
-const QUALIFIERS: &str = "address hostname level peer role size user-name";
+const QUALIFIERS: &str = "address eigrp hostname level peer role size user-name";
 
 const KEYWORDS: &str = "auth auth-pass authentication-key community key key-string passphrase \
     password priv priv-pass privacy psk secret set-key";
@@ -107,25 +108,35 @@ pub(super) fn is_prose(word: &str) -> bool {
 
 /// Whether a lower-case word names a digest or cipher, however a vendor spells it: `hmac-sha2-256`.
 pub(super) fn is_algorithm(word: &str) -> bool {
-    const FAMILIES: [&str; 12] = [
-        "ah-", "md5", "sha", "hmac", "aes", "des", "3des", "cmac", "sm3", "sm4", "keyed", "ietf",
-    ];
+    static FAMILIES: Clues = Clues::new(&[
+        "ah-",
+        "md5",
+        "sha",
+        "hmac",
+        "aes",
+        "des",
+        "3des",
+        "cmac",
+        "sm3",
+        "sm4",
+        "keyed",
+        "ietf",
+        "m-md5",
+        "m-sha",
+        "met-",
+        "meticulous",
+    ]);
     const DETAILS: [&str; 23] = [
         "-", "_", "cbc", "cfb", "gcm", "ctr", "ede", "128", "160", "192", "224", "256", "384",
         "512", "96", "56", "12", "20", "1", "2", "3", "a", "c",
     ];
-    let strip = |word: &str, parts: &[&str]| {
-        parts
-            .iter()
-            .find(|part| word.starts_with(**part))
-            .map(|part| part.len())
-    };
-    if word.len() > LONGEST_WORD || !FAMILIES.iter().any(|family| word.starts_with(family)) {
+    if word.len() > LONGEST_WORD || FAMILIES.opening(word).is_none() {
         return false;
     }
     let mut rest = word;
-    while let Some(len) = strip(rest, &FAMILIES).or_else(|| strip(rest, &DETAILS)) {
-        rest = &rest[len..];
+    let detail = |rest: &str| DETAILS.into_iter().find(|part| rest.starts_with(part));
+    while let Some(part) = FAMILIES.opening(rest).or_else(|| detail(rest)) {
+        rest = &rest[part.len()..];
     }
     rest.is_empty()
 }
@@ -190,7 +201,7 @@ fn is_mask(raw: &str) -> bool {
 }
 
 fn is_reference(raw: &str) -> bool {
-    const PLACES: [&str; 17] = [
+    static PLACES: Clues = Clues::new(&[
         "/etc/",
         "/var/",
         "/usr/",
@@ -200,7 +211,6 @@ fn is_reference(raw: &str) -> bool {
         "/tmp",
         "/config/",
         "/run/",
-        "~/",
         "flash:",
         "bootflash:",
         "http://",
@@ -208,7 +218,7 @@ fn is_reference(raw: &str) -> bool {
         "ssh-",
         "ecdsa-",
         "SHA256:",
-    ];
+    ]);
     raw.bytes()
         .all(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b':' | b'/' | b'-'))
         && raw.contains(['.', ':', '/'])
@@ -216,7 +226,8 @@ fn is_reference(raw: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'/'))
             && raw.contains("::")
-        || PLACES.iter().any(|place| raw.starts_with(place))
+        || raw.starts_with("~/")
+        || PLACES.opening(raw).is_some()
 }
 
 /// Whether a hyphenated lower-case word is made from a setting's name: `min-length`.

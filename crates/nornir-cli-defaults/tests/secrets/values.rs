@@ -1,5 +1,5 @@
 use guardrail_core::redaction::MARKER;
-use nornir_cli_defaults::secrets::redact_value;
+use nornir_cli_defaults::secrets::{find, redact_value};
 use serde_json::{Value, json};
 
 fn assert_becomes(mut value: Value, expected: &Value) {
@@ -96,4 +96,23 @@ fn routing_communities_public_keys_and_schemas_stay() {
         },
         "required": ["password"],
     }));
+}
+
+#[test]
+fn a_redundancy_group_loses_its_authentication_text() {
+    assert_removed(|secret| json!({"standby_router": "local", "authentication": secret}));
+    assert_untouched(json!({"standby_router": "local", "authentication": "MD5"}));
+    assert_untouched(json!({"ssid": "Lab", "authentication": "WPA2-Personal"}));
+}
+
+#[test]
+fn a_large_value_is_searched_as_it_was_before_rules_rewrote_it() {
+    let config = |keyword: &str, secret: &str| {
+        let filler = " no shutdown\n".repeat(100_000);
+        json!({"r1": format!("{filler}enable {keyword} {secret}\n")})
+    };
+    let found = find(&config("password", "swordfish"));
+    let mut rewritten = config("REDACTED", "swordfish");
+    found.remove(&mut rewritten);
+    assert!(rewritten == config("REDACTED", MARKER));
 }
