@@ -1,7 +1,7 @@
 //! Walks a JSON value to find its secrets, and again to remove them.
 
-use std::thread::{self, JoinHandle};
-use std::{fmt, panic};
+use std::sync::LazyLock;
+use std::{fmt, panic, thread};
 
 use serde_json::{Map, Value};
 
@@ -45,10 +45,8 @@ pub struct Field<'a> {
 #[derive(Default)]
 pub struct Found(Option<(Search, &'static dyn Shapes)>);
 
-enum Search {
-    Done(Secrets),
-    Running(JoinHandle<Option<Secrets>>),
-}
+/// The outcome of a search, which is waited for when first needed.
+type Search = LazyLock<Option<Secrets>, Box<dyn FnOnce() -> Option<Secrets> + Send>>;
 
 /// The parts of a value that hold secrets, in the value's own shape.
 enum Secrets {
@@ -73,7 +71,8 @@ struct Entry {
 impl Found {
     /// Notes the secrets in a value.
     pub fn in_value(value: &Value, shapes: &'static dyn Shapes) -> Self {
-        Self(find(value, None, shapes).map(|secrets| (Search::Done(secrets), shapes)))
+        let search = |secrets| Search::new(Box::new(|| Some(secrets)));
+        Self(find(value, None, shapes).map(|secrets| (search(secrets), shapes)))
     }
 
     /// As [`in_value`](Self::in_value), but a large value is copied and searched on another thread,
@@ -81,31 +80,30 @@ impl Found {
     pub fn in_background(value: &Value, shapes: &'static dyn Shapes) -> Self {
         if text_bytes(value) >= BACKGROUND_BYTES {
             let copy = value.clone();
-            if let Ok(search) = thread::Builder::new().spawn(move || find(&copy, None, shapes)) {
-                return Self(Some((Search::Running(search), shapes)));
+            if let Ok(thread) = thread::Builder::new().spawn(move || find(&copy, None, shapes)) {
+                // A search that failed must not pass for one that found nothing.
+                let wait = || {
+                    thread
+                        .join()
+                        .unwrap_or_else(|cause| panic::resume_unwind(cause))
+                };
+                return Self(Some((Search::new(Box::new(wait)), shapes)));
             }
         }
         Self::in_value(value, shapes)
     }
 
+    /// Whether the value had no secrets. This waits for a search that is still running.
+    pub fn is_empty(&self) -> bool {
+        self.0.as_ref().is_none_or(|(search, _)| search.is_none())
+    }
+
     /// Removes those of the secrets that are still in the value.
     pub fn remove(self, value: &mut Value) {
-        if let Some((search, shapes)) = self.0
-            && let Some(secrets) = search.finish()
+        if let Some((mut search, shapes)) = self.0
+            && let Some(secrets) = search.take()
         {
             remove(secrets, value, shapes);
-        }
-    }
-}
-
-impl Search {
-    fn finish(self) -> Option<Secrets> {
-        match self {
-            Self::Done(secrets) => Some(secrets),
-            // A search that failed must not pass for one that found nothing.
-            Self::Running(search) => search
-                .join()
-                .unwrap_or_else(|cause| panic::resume_unwind(cause)),
         }
     }
 }

@@ -113,6 +113,7 @@ fn a_large_value_is_searched_as_it_was_before_rules_rewrote_it() {
     };
     let found = find(&config("password", "swordfish"));
     let mut rewritten = config("REDACTED", "swordfish");
+    assert!(!found.is_empty());
     found.remove(&mut rewritten);
     assert!(rewritten == config("REDACTED", MARKER));
 }
