@@ -105,7 +105,10 @@ class Request:
         name = f"question-{next(_question_numbers)}"
         answers = self.session.questions[name] = queue.Queue()
         self.send({"jsonrpc": "2.0", "id": name, **question})
-        answer = answers.get(timeout=PATIENCE)
+        try:
+            answer = answers.get(timeout=PATIENCE)
+        except queue.Empty:
+            raise RpcError(-32603, "The question got no answer") from None
         if "error" in answer:
             raise RpcError(-32603, f"The question was refused: {answer['error']['message']}")
         return dict(answer["result"])
