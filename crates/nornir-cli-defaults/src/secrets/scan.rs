@@ -108,6 +108,10 @@ const STEM_TEXTS: [&str; STEMS.len()] = {
 
 /// Every secret in a text. The spans may overlap.
 pub(super) fn find(raw: &str) -> Vec<Span> {
+    // Text pasted from a page or a mail has no-break spaces. Two spaces keep every offset.
+    if raw.contains('\u{a0}') {
+        return find(&raw.replace('\u{a0}', "  "));
+    }
     let mut found = credentials::find(raw);
     formats::hashes(raw, &mut found);
     formats::key_lines(raw, &mut found);

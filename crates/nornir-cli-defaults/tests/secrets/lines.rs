@@ -138,3 +138,12 @@ proptest! {
         prop_assert_eq!(redact(&line), format!("{before}{MARKER}{after}"));
     }
 }
+
+#[test]
+fn no_break_spaces_hide_no_secret() {
+    let pasted = |line: &str| line.replace(' ', "\u{a0}");
+    assert_eq!(
+        nornir_cli_defaults::secrets::redact(&pasted("snmp-server community Zq81x RO")),
+        pasted("snmp-server community REDACTED_BY_MCPGUARD RO")
+    );
+}
