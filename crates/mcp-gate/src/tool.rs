@@ -1,6 +1,6 @@
 //! One entry of the catalog, with its rules and schemas compiled.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use guardrail_core::definition::Digest;
 use guardrail_core::{CallRules, Guardrail, ResultGuardrail, ResultRules, RuleError};
@@ -31,7 +31,8 @@ pub struct Tool<Route> {
     pub result_rules: Arc<ResultRules>,
     /// The backend's own data.
     pub route: Route,
-    input: Validator,
+    /// Compiled again at the first call: most tools never get one, and validators are large.
+    input: OnceLock<Option<Validator>>,
     output: Option<Validator>,
 }
 
@@ -72,11 +73,12 @@ impl<Route> Tool<Route> {
     ) -> Result<Self, ToolError> {
         let result_rules =
             ResultRules::new(result_guardrails).map_err(ToolError::ResultGuardrail)?;
+        compile("inputSchema", &definition.input_schema)?;
         Ok(Self {
             service: service.to_owned(),
             task: task.to_owned(),
             offer: Offer::Tool,
-            input: compile("inputSchema", &definition.input_schema)?,
+            input: OnceLock::new(),
             output: None,
             definition,
             digest: None,
@@ -104,7 +106,12 @@ impl<Route> Tool<Route> {
 
     /// The error quotes no value, since one may be a secret.
     pub(crate) fn validate_input(&self, arguments: &Value) -> Result<(), String> {
-        self.input
+        let input = self
+            .input
+            .get_or_init(|| compile("inputSchema", &self.definition.input_schema).ok());
+        input
+            .as_ref()
+            .ok_or("the input schema does not compile")?
             .validate(arguments)
             .map_err(|error| match error.instance_path().as_str() {
                 "" => error.masked_with("the arguments").to_string(),

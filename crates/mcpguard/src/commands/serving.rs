@@ -73,7 +73,7 @@ pub(super) async fn serve<B: Backend>(
     ready: impl Future<Output = ()>,
 ) -> Result<(), Failure> {
     let serving = async {
-        ready.await;
+        without_leftovers(ready).await;
         let Some(server) = server else {
             return mcp_gate::serve_stdio(gate).await;
         };
@@ -84,6 +84,16 @@ pub(super) async fn serve<B: Backend>(
         served = serving => Ok(served?),
         signalled = stop_signal() => Ok(signalled?),
     }
+}
+
+/// Discovery parses and drops megabytes. Were that memory reused before it is returned, what stays
+/// would be spread thinly over it, and keep it all resident.
+async fn without_leftovers(start: impl Future<Output = ()>) {
+    use mimalloc::sys::mi_option_purge_delay as PURGE_DELAY;
+    let usual = mimalloc::option_get(PURGE_DELAY);
+    mimalloc::option_set(PURGE_DELAY, 0);
+    start.await;
+    mimalloc::option_set(PURGE_DELAY, usual);
 }
 
 /// mimalloc returns freed memory only while it is busy, so an idle server would stay at its peak.
