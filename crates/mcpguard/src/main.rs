@@ -64,7 +64,7 @@ fn main() -> ExitCode {
     });
     let outcome = match cli.command {
         Command::Demo(arguments) => block_on(Threads::Many, demo::run(arguments)),
-        Command::Worker(arguments) => block_on(Threads::Many, worker::run(arguments)),
+        Command::Worker(arguments) => block_on(arguments.threads(), worker::run(arguments)),
         Command::Proxy(arguments) => proxy::run(arguments),
         Command::Review(arguments) => review::run(&arguments),
         Command::Pins(action) => pins::run(&action),

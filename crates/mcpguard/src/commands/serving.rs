@@ -41,7 +41,7 @@ impl std::str::FromStr for Listen {
 }
 
 pub(crate) enum Threads {
-    /// For one client on a pipe, where handing work between threads costs more than it gains.
+    /// For light work, where each further thread costs memory and hand-overs, and gains nothing.
     One,
     Many,
 }

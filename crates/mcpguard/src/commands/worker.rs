@@ -13,7 +13,7 @@ use norfab_link::{Broker, Client};
 use nornir_embedded::{EmbeddedNornir, HostKeyOptions, Options};
 use task_metadata::TaskRunner;
 
-use super::serving::{Listen, serve};
+use super::serving::{Listen, Threads, serve};
 use crate::failure::{Failure, Outcome};
 use crate::state;
 
@@ -180,6 +180,15 @@ async fn fabric_settings(
 }
 
 impl Arguments {
+    /// In a fabric the other workers do the work. Alone, SSH to many devices needs every core.
+    pub(crate) fn threads(&self) -> Threads {
+        if self.inventory.is_some() {
+            Threads::One
+        } else {
+            Threads::Many
+        }
+    }
+
     /// Takes the port early, so that a bad address stops the start before anything else happens.
     async fn bind(&self, settings: &mut Settings) -> Result<Option<HttpServer>, Failure> {
         if self.stdio {
